@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "access/authorship.h"
+#include "core/base/message.h"
 #include "core/base/path.h"
-#include "core/base/sentence.h"
 
 namespace nvpe {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/base/message.h"
 #include "core/base/path.h"
-#include "core/base/sentence.h"
 #include "core/base/shell.h"
 #include "core/base/text.h"
 #include "core/env/names.h"
@@ -54,7 +54,7 @@ std::optional<Objection> Protection::objection(const Candidate& candidate, const
 std::optional<Objection> Protection::regret(const Candidate& candidate, const FileInfo& file) {
   if (file.links <= 1) return std::nullopt;
   Authorship authorship(disks_, candidate.path, candidate.scope.machine().profiles);
-  const auto advice = [&](std::string_view where) {
+  const auto advice = [&](const std::string& where) {
     return Objection{Reason::protected_link,
                      tr("it is patched, although it has a hard link {where}. To undo that under all its names, run: "
                         "nvpectl restore {path}",

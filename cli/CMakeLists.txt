@@ -4,20 +4,58 @@ nvpe_embed_text(report/report.html report_page kReportPage)
 nvpe_embed_text(report/fleet.html fleet_page kFleetPage)
 
 add_executable(nvpectl
-  main.cpp command_line.cpp
-  config.cpp control.cpp doctor.cpp events.cpp explain.cpp history.cpp inspect.cpp list.cpp patch.cpp restore.cpp run.cpp
-  status.cpp top.cpp machine/confirmed_explanation.cpp machine/examination.cpp output/answer.cpp output/parser_words.cpp
-  machine/importer.cpp machine/trust.cpp
-  repair.cpp repair/installer.cpp repair/inventory.cpp repair/readiness.cpp repair/search.cpp repair/undo.cpp repair/way_back.cpp
-  machine/ask.cpp files/backup.cpp files/coverage_forecast.cpp output/diagnosis_json.cpp files/editor.cpp
-  machine/environment_choice.cpp output/file_results.cpp files/file_search.cpp
-  machine/installed_settings.cpp files/local_disk.cpp output/output.cpp files/quoting.cpp machine/running_jobs.cpp files/typed_path.cpp
-  report.cpp report/csv.cpp report/csv_reader.cpp report/fleet.cpp report/fleet_html.cpp report/gather.cpp report/page.cpp
-  report/report.cpp report/report_html.cpp report/machine.cpp report/machine_html.cpp report/roster.cpp
-  report/saved_report.cpp report/tasks.cpp report/tasks_html.cpp selftest/selftest.cpp
-  notices.cpp notices/listing.cpp notices/look.cpp notices/menu.cpp notices/own_environments.cpp notices/store.cpp)
+  command_line.cpp
+  config.cpp
+  control.cpp
+  doctor.cpp
+  events.cpp
+  explain.cpp
+  history.cpp
+  inspect.cpp
+  list.cpp
+  main.cpp
+  notices.cpp
+  notices/listing.cpp
+  notices/look.cpp
+  notices/menu.cpp
+  notices/own_environments.cpp
+  notices/store.cpp
+  output/answer.cpp
+  output/diagnosis_json.cpp
+  output/file_results.cpp
+  output/output.cpp
+  output/parser_words.cpp
+  patch.cpp
+  quoting.cpp
+  repair.cpp
+  repair/installer.cpp
+  repair/inventory.cpp
+  repair/readiness.cpp
+  repair/search.cpp
+  repair/undo.cpp
+  repair/way_back.cpp
+  report.cpp
+  report/csv.cpp
+  report/csv_reader.cpp
+  report/fleet.cpp
+  report/fleet_html.cpp
+  report/gather.cpp
+  report/machine.cpp
+  report/machine_html.cpp
+  report/page.cpp
+  report/report.cpp
+  report/report_html.cpp
+  report/roster.cpp
+  report/saved_report.cpp
+  report/tasks.cpp
+  report/tasks_html.cpp
+  restore.cpp
+  run.cpp
+  selftest/selftest.cpp
+  status.cpp
+  top.cpp)
 set_source_files_properties(command_line.cpp report/page.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_link_libraries(nvpectl PRIVATE nvpe_access nvpe_diagnose nvpe_notices nvpe_translations nvpe_user_platform CLI11::CLI11 pantor::inja)
+target_link_libraries(nvpectl PRIVATE nvpe_client nvpe_notices nvpe_translations CLI11::CLI11 pantor::inja)
 nvpe_split_symbols(nvpectl)
 install(TARGETS nvpectl)
 

@@ -4,11 +4,11 @@
 #include <sstream>
 
 #include "cli/commands.h"
-#include "cli/files/quoting.h"
 #include "cli/output/output.h"
 #include "cli/output/parser_words.h"
+#include "cli/quoting.h"
 #include "config/paths.h"
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "core/base/text.h"
 #include "core/base/translations.h"
 #include "core/base/versions.h"
@@ -30,7 +30,7 @@ struct Subcommand {
 
 void add_gpu_option(CLI::App& command, std::optional<Gpu>& gpu) {
   const auto take = [&gpu](const std::string& text) {
-    if (const auto capability = parse_capability(text)) gpu = {tr_later("a GPU"), *capability};
+    if (const auto capability = parse_capability(text)) gpu = {tr("a GPU").english(), *capability};
     if (const auto capability = capability_of_card(text)) gpu = {std::string(trimmed(text)), *capability};
     if (gpu) return;
     const Version version = Version::parse(text);
@@ -93,9 +93,9 @@ void translate_headings(CLI::App& app) {
   app.group(tr("SUBCOMMANDS"));
   app.option_defaults()->group(tr("OPTIONS"));
   app.set_help_flag("-h,--help", tr("Print this help message and exit"));
-  for (const char* label : {tr_later("POSITIONALS"), tr_later("OPTIONS"), tr_later("SUBCOMMAND"), tr_later("REQUIRED"),
-                            tr_later("Excludes")})
-    app.get_formatter()->label(label, tr(label));
+  for (const Translatable label : {tr_later("POSITIONALS"), tr_later("OPTIONS"), tr_later("SUBCOMMAND"),
+                                   tr_later("REQUIRED"), tr_later("Excludes")})
+    app.get_formatter()->label(std::string(label.english), tr(label));
   // CLI11 wraps by bytes, and a Chinese character has three for its two columns.
   if (language() == Language::chinese) {
     app.get_formatter()->right_column_width(75);
@@ -156,8 +156,8 @@ class CommandLine {
     // After a double click, the window would close before anybody could read it.
     if (platform::has_console_to_itself()) {
       platform::write(platform::Stream::error,
-                      formatted("\n{}\n{}", tr("Run nvpectl in cmd or PowerShell, as in: nvpectl doctor"),
-                                tr("Press Enter to close this window.")));
+                      formatted("\n{}\n{}", tr("Run nvpectl in cmd or PowerShell, as in: nvpectl doctor").text(),
+                                tr("Press Enter to close this window.").text()));
       platform::read_input();
     }
     return Exit::bad_usage;

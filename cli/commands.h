@@ -2,27 +2,15 @@
 #pragma once
 
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
-#include "core/base/sentence.h"
+#include "client/files/editor_options.h"
+#include "core/base/failure.h"
 #include "core/image/gpu_code.h"
 #include "protocol/requests.h"
 
 namespace nvpe::cli {
-
-// `run` gives that of its command, which can be any number.
-enum class Exit { ok = 0, needs_attention = 1, bad_usage = 2, unreachable = 3, denied = 4 };
-
-class Failure : public std::runtime_error {
- public:
-  Failure(Exit exit, const std::string& message) : std::runtime_error(message), exit_(exit) {}
-  Exit exit() const { return exit_; }
-
- private:
-  Exit exit_;
-};
 
 // What every command takes.
 struct CommonOptions {
@@ -54,20 +42,14 @@ struct InspectOptions : CommonOptions {
   std::optional<Gpu> gpu;
 };
 
-struct PatchCommandOptions : CommonOptions {
+struct PatchCommandOptions : CommonOptions, PatchRequest {
   std::vector<std::string> paths;
   std::string input;
   bool recursive = false;
-  bool dry_run = false;
-  bool backup = false;
-  bool clear_aslr = false;
-  bool patch_signed = false;
 };
 
-struct RestoreCommandOptions : CommonOptions {
+struct RestoreCommandOptions : CommonOptions, RestoreRequest {
   std::vector<std::string> paths;
-  bool all = false;
-  bool unrecorded = false;
   std::string give_up;
 };
 

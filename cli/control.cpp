@@ -1,14 +1,14 @@
 // rescan, reload, pause and resume.
-#include "cli/machine/ask.h"
 #include "cli/output/output.h"
+#include "client/ask.h"
 #include "core/base/json.h"
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 
 namespace nvpe::cli {
 
 namespace {
 
-constexpr NameTable<Command, 4> kConfirmations{
+constexpr NameTable<Command, 4, Translatable> kConfirmations{
     {{{Command::rescan, tr_later("A scan has begun. nvpectl status shows how it goes.")},
       {Command::reload, tr_later("The settings are in force. nvpectl config show lists them.")},
       {Command::pause, tr_later("Paused until nvpectl resume, or until the service restarts.")},

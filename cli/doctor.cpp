@@ -2,13 +2,13 @@
 #include <algorithm>
 
 #include "cli/commands.h"
-#include "cli/machine/examination.h"
-#include "cli/machine/importer.h"
 #include "cli/output/answer.h"
 #include "cli/output/diagnosis_json.h"
 #include "cli/output/output.h"
+#include "client/examination.h"
+#include "client/importer.h"
 #include "core/base/json.h"
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "core/base/shell.h"
 #include "core/base/text.h"
 #include "protocol/json.h"
@@ -23,12 +23,12 @@ void tell_what_is_there(const Answer& answer, const CheckContext& context) {
                                                                  : "Python " + examined.python.version};
   for (const Framework& framework : examined.frameworks) parts.push_back(framework.description());
   for (const Gpu& gpu : context.gpus)
-    parts.push_back(formatted("{} ({})", tr(gpu.name), capability_text(gpu.capability)));
+    parts.push_back(formatted("{} ({})", tr_if_known(gpu.name).text(), capability_text(gpu.capability)));
   if (context.gpus.empty()) parts.push_back(tr("no NVIDIA GPU"));
   if (!context.machine.driver.version.empty())
     parts.push_back(tr("driver {version}", {{"version", context.machine.driver.version}}));
-  answer.say(formatted("{} ({}): {}", examined.environment.path, kEnvironmentKinds.name(examined.environment.kind),
-                       joined(parts, tr("; "))));
+  answer.say(verbatim(formatted("{} ({}): {}", examined.environment.path,
+                                kEnvironmentKinds.name(examined.environment.kind), joined(parts, tr("; ").text()))));
 }
 
 void tell_verdict(const Answer& answer, const Diagnosis& diagnosis, bool has_imported) {
@@ -66,7 +66,7 @@ void tell_checks(const Answer& answer, const Diagnosis& diagnosis, bool is_verbo
              Tone::faint);
   not_made.erase(std::ranges::unique(not_made).begin(), not_made.end());
   if (!not_made.empty())
-    answer.say(tr("Not checked: {reasons}.", {{"reasons", joined(not_made, tr("; "))}}), Tone::faint);
+    answer.say(tr("Not checked: {reasons}.", {{"reasons", joined(not_made, tr("; ").text())}}), Tone::faint);
 }
 
 void tell(const CheckContext& context, const Diagnosis& diagnosis, const DoctorOptions& options, bool has_imported) {
@@ -105,7 +105,7 @@ Json diagnosis_json(const CheckContext& context, const Diagnosis& diagnosis, con
 }  // namespace
 
 Exit run_doctor(const DoctorOptions& options) {
-  Examination examination({options, options.environment, options.gpu, options.workers, options.fix});
+  Examination examination({options.data_dir, options.environment, options.gpu, options.workers, options.fix});
   if (options.run) require_right_to_run(examination.context());
   const std::vector<std::string> fixed = options.fix ? examination.apply_fixes() : std::vector<std::string>{};
   Diagnosis diagnosis = examination.diagnose();

@@ -1,7 +1,7 @@
 #include <thread>
 
-#include "cli/machine/ask.h"
 #include "cli/output/output.h"
+#include "client/ask.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "protocol/json.h"

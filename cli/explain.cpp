@@ -2,13 +2,13 @@
 
 #include <utility>
 
-#include "cli/files/typed_path.h"
-#include "cli/machine/confirmed_explanation.h"
 #include "cli/output/answer.h"
 #include "cli/output/diagnosis_json.h"
 #include "cli/output/output.h"
+#include "client/confirmed_explanation.h"
+#include "client/files/typed_path.h"
 #include "core/base/json.h"
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "platform/console.h"
 #include "platform/files.h"
 
@@ -33,12 +33,12 @@ ReadLog reader_of(const ExplainOptions& options) {
 }
 
 Explanation explain_chosen_log(const ExplainOptions& options) {
-  ExaminationOptions examination{options};
+  ExaminationOptions examination{options.data_dir};
   examination.environment = options.environment;
   try {
     return confirmed_explanation(reader_of(options), examination);
   } catch (const UnreadableLog& error) {
-    throw Failure(Exit::bad_usage, error.what());
+    throw Failure(Exit::bad_usage, error);
   }
 }
 

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "cli/files/typed_path.h"
-#include "cli/machine/ask.h"
 #include "cli/output/output.h"
+#include "client/ask.h"
+#include "client/files/typed_path.h"
 #include "core/base/json.h"
 #include "core/base/lists.h"
+#include "core/base/message.h"
 #include "core/base/path.h"
 #include "core/base/path_key.h"
-#include "core/base/sentence.h"
 #include "core/base/text.h"
 #include "core/base/time.h"
 #include "core/base/versions.h"

@@ -1,14 +1,15 @@
 #include <algorithm>
 #include <utility>
 
-#include "cli/files/coverage_forecast.h"
-#include "cli/files/editor.h"
-#include "cli/files/file_search.h"
-#include "cli/files/typed_path.h"
+#include "cli/output/file_results.h"
 #include "cli/output/output.h"
+#include "client/files/coverage_forecast.h"
+#include "client/files/editor.h"
+#include "client/files/file_search.h"
+#include "client/files/typed_path.h"
 #include "core/base/json.h"
+#include "core/base/message.h"
 #include "core/base/path.h"
-#include "core/base/sentence.h"
 #include "core/base/shell.h"
 #include "core/base/text.h"
 #include "core/env/names.h"
@@ -29,7 +30,7 @@ Json inspected_json(const FileResult& file, const InspectOptions& options) {
   return json;
 }
 
-const char* sentence_for(GpuVerdict verdict, std::string_view name) {
+Translatable sentence_for(GpuVerdict verdict, std::string_view name) {
   if (verdict == GpuVerdict::fails) return tr_later("{targets}: does NOT run on {gpu}");
   if (verdict == GpuVerdict::not_judged)
     return tr_later("{targets}: may be a stub, which does not tell whether it runs on {gpu}");
@@ -48,7 +49,7 @@ std::string targets_line(const FileResult& file, const InspectOptions& options) 
 }  // namespace
 
 Exit run_inspect(const InspectOptions& options) {
-  Editor editor(options);
+  Editor editor(options.data_dir);
   const FileResults results = search_files(editor.disk(), options.paths, [&](const std::string& path, bool) {
     Outcome outcome = editor.inspect(path);
     if (outcome.state == State::skipped) {

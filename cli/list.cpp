@@ -1,9 +1,9 @@
-#include "cli/machine/ask.h"
-#include "cli/machine/running_jobs.h"
 #include "cli/output/file_results.h"
 #include "cli/output/output.h"
+#include "client/ask.h"
+#include "client/running_jobs.h"
 #include "core/base/json.h"
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "core/base/text.h"
 #include "protocol/json.h"
 

@@ -1,9 +1,10 @@
-#include "cli/files/editor.h"
-#include "cli/files/file_search.h"
+#include "cli/output/file_results.h"
 #include "cli/output/output.h"
+#include "client/files/editor.h"
+#include "client/files/file_search.h"
 #include "core/base/json.h"
+#include "core/base/message.h"
 #include "core/base/path.h"
-#include "core/base/sentence.h"
 
 namespace nvpe::cli {
 namespace {
@@ -24,7 +25,7 @@ FileResults patch_all(Editor& editor, const PatchCommandOptions& options) {
 Exit run_patch(const PatchCommandOptions& options) {
   if (options.paths.empty() && options.input.empty())
     throw Failure(Exit::bad_usage, tr("patch needs a file, a folder or --input GLOB"));
-  Editor editor(options);
+  Editor editor(options.data_dir);
   if (!options.dry_run) editor.compact_own_records();
   const FileResults results = patch_all(editor, options);
   editor.warn_of_ledger_problems();

@@ -9,7 +9,7 @@
 #include "cli/repair/search.h"
 #include "core/base/json.h"
 #include "core/base/lists.h"
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "core/base/shell.h"
 #include "core/base/text.h"
 #include "diagnose/doctor/checks.h"
@@ -83,7 +83,7 @@ class RepairCommand {
         top_(examination.context().examined.environment.path),
         answer_(options.json ? platform::Stream::error : platform::Stream::output, options.verbose),
         search_(examination, {[this](const Plan& plan) { return show_and_ask(plan); },
-                              [this](const std::string& text) { answer_.say(text); }}) {}
+                              [this](const Message& text) { answer_.say(text); }}) {}
 
   Exit run(std::optional<WayBack>& way_back) {
     const Findings& found = search_.at_start().diagnosis().findings;
@@ -192,7 +192,7 @@ class RepairCommand {
     if (lines.empty()) return;
     answer_.say();
     answer_.say(tr("This needs an admin. Send them this text:"));
-    answer_.say_under("", lines);
+    answer_.say_under({}, lines);
   }
 
   const RepairOptions& options_;
@@ -211,7 +211,7 @@ class RepairCommand {
 
 Exit run_repair(const RepairOptions& options) {
   if (options.undo) return run_undo(options);
-  Examination examination({options, options.environment, {}, {}, true});
+  Examination examination({options.data_dir, options.environment, {}, {}, true});
   const std::string top = examination.context().examined.environment.path;
   const bool may_change = !options.dry_run && (options.yes || (!options.json && is_at_console()));
   std::optional<WayBack> way_back;

@@ -1,19 +1,19 @@
 #include <algorithm>
 #include <fstream>
 
-#include "cli/files/typed_path.h"
 #include "cli/output/output.h"
 #include "cli/report/fleet.h"
 #include "cli/report/gather.h"
 #include "cli/report/roster.h"
+#include "client/files/typed_path.h"
 #include "core/base/encoding.h"
 #include "core/base/json.h"
 #include "core/base/lists.h"
 #include "core/base/path.h"
 #include "core/base/text.h"
-#include "diagnose/installed/lookup.h"
 #include "platform/files.h"
 #include "platform/machine.h"
+#include "python/installed/lookup.h"
 
 namespace nvpe::cli {
 namespace {
@@ -97,7 +97,7 @@ std::vector<std::string> report_files(Disk& disk, const std::vector<std::string>
   std::vector<std::string> files;
   for (const std::string& typed : typed_paths) {
     const std::vector<std::string> paths = paths_matching(disk, typed_path(typed));
-    if (paths.empty()) throw Failure(Exit::bad_usage, does_not_exist(typed));
+    if (paths.empty()) throw Failure(Exit::bad_usage, verbatim(does_not_exist(typed)));
     for (const std::string& path : paths) {
       if (disk.probe(path) != EntryKind::folder) {
         files.push_back(path);

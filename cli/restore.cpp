@@ -1,14 +1,15 @@
 #include <algorithm>
 
 #include "access/restore_everywhere.h"
-#include "cli/files/editor.h"
-#include "cli/files/file_search.h"
-#include "cli/machine/ask.h"
-#include "cli/machine/installed_settings.h"
+#include "cli/output/file_results.h"
 #include "cli/output/output.h"
+#include "client/ask.h"
+#include "client/files/editor.h"
+#include "client/files/file_search.h"
+#include "client/installed_settings.h"
 #include "core/base/json.h"
+#include "core/base/message.h"
 #include "core/base/path.h"
-#include "core/base/sentence.h"
 #include "core/base/text.h"
 #include "platform/installed.h"
 #include "platform/machine.h"
@@ -105,7 +106,7 @@ Exit give_up(Editor& editor, const RestoreCommandOptions& options) {
 Exit run_restore(const RestoreCommandOptions& options) {
   if (options.paths.empty() && !options.all && options.give_up.empty())
     throw Failure(Exit::bad_usage, tr("restore needs a file, a folder or --all"));
-  Editor editor(options);
+  Editor editor(options.data_dir);
   if (!options.give_up.empty()) return give_up(editor, options);
   editor.compact_own_records();
   const auto restore = [&](const std::string& path, bool named_by_user) {

@@ -3,10 +3,10 @@
 #include <ranges>
 
 #include "cli/commands.h"
-#include "cli/machine/confirmed_explanation.h"
 #include "cli/output/answer.h"
 #include "cli/output/output.h"
-#include "core/base/sentence.h"
+#include "client/confirmed_explanation.h"
+#include "core/base/message.h"
 #include "core/base/text.h"
 #include "core/machine/windows_events.h"
 #include "platform/events.h"
@@ -83,7 +83,7 @@ void add_memory_use(Explanation& explanation, const EndedCommand& ended) {
 
 void explain_failure(const RunOptions& options, const EndedCommand& ended, std::uint32_t code) {
   std::string log = '\n' + ended.last_output + ending_of(ended, code);
-  ExaminationOptions examination{options};
+  ExaminationOptions examination{options.data_dir};
   examination.environment = environment_that_ran(ended);
   examination.is_users_shell = !ended.is_batch_file;
   Explanation explanation = confirmed_explanation([&] { return std::exchange(log, {}); }, examination);

@@ -1,20 +1,20 @@
 // One screen, however many environments there are: those that need attention, then the largest.
 #include <algorithm>
 
-#include "cli/files/local_disk.h"
-#include "cli/machine/ask.h"
-#include "cli/machine/running_jobs.h"
 #include "cli/output/answer.h"
 #include "cli/output/diagnosis_json.h"
 #include "cli/output/file_results.h"
 #include "cli/output/output.h"
+#include "client/ask.h"
+#include "client/files/local_disk.h"
+#include "client/running_jobs.h"
 #include "core/base/json.h"
+#include "core/base/message.h"
 #include "core/base/path.h"
-#include "core/base/sentence.h"
 #include "core/base/text.h"
-#include "diagnose/doctor/examined_environment.h"
 #include "platform/machine.h"
 #include "protocol/json.h"
+#include "python/examined_environment.h"
 
 namespace nvpe::cli {
 namespace {
@@ -65,7 +65,7 @@ bool audits_anywhere(const Status& status) {
          std::ranges::any_of(status.roots, [](const RootStatus& shown) { return shown.root.mode == Mode::audit; });
 }
 
-const char* heading_of(const Status& status) {
+Translatable heading_of(const Status& status) {
   if (status.paused)
     return status.scanning ? tr_later("nvpe {version} is paused in {mode} mode, and is scanning.")
                            : tr_later("nvpe {version} is paused in {mode} mode.");
@@ -87,7 +87,7 @@ void print_heading(const Status& status, bool is_well) {
   const std::vector<std::string> problems = service_problems(status);
   for (const std::string& problem : first_of(problems, kAttentionRows)) say("! " + problem);
   if (problems.size() > kAttentionRows)
-    say("! " + tr("And {count} more, which --json shows.", {{"count", problems.size() - kAttentionRows}}));
+    say("! " + tr("And {count} more, which --json shows.", {{"count", problems.size() - kAttentionRows}}).text());
 }
 
 std::string note_on(const EnvironmentSummary& summary, bool is_forecast) {
@@ -97,7 +97,7 @@ std::string note_on(const EnvironmentSummary& summary, bool is_forecast) {
     notes.push_back(tr(is_forecast ? tr_later("{size} would stay writable") : tr_later("{size} still writable"),
                        {{"size", human_size(writable)}}));
   if (summary.lacks_gpu_code()) notes.emplace_back(tr("no code for this GPU: run nvpectl doctor on it"));
-  return notes.empty() ? "" : formatted("  ({})", joined(notes, tr("; ")));
+  return notes.empty() ? "" : formatted("  ({})", joined(notes, tr("; ").text()));
 }
 
 // Where it only audits, a column says what patching would save.
@@ -149,8 +149,8 @@ void print_restoring(const Status& status) {
       status.restore_finished ? tr("Restoring has done all that it can.") : tr("Restoring has not finished.");
   say(status.not_restored.empty() ? state : tr("{state} These are or may be still patched:", {{"state", state}}));
   for (const FileStatus& file : first_of(status.not_restored, kAttentionRows))
-    say(formatted("  {}: {}", file.path, tr(file.outcome.explanation)));
-  if (status.not_restored.size() > kAttentionRows) say("  " + tr("And more, which nvpectl list shows."));
+    say(formatted("  {}: {}", file.path, tr_if_known(file.outcome.explanation).text()));
+  if (status.not_restored.size() > kAttentionRows) say("  " + tr("And more, which nvpectl list shows.").text());
 }
 
 void print_attention(const Status& status) {
@@ -168,7 +168,8 @@ void print_attention(const Status& status) {
   const std::span<const FileStatus> files = first_of(status.attention, kAttentionRows);
   for (FileStatus file : files) {
     name_jobs_using(file.path, file.outcome);
-    say(formatted("  {}  {}: {}", word_for(file.outcome.state), file.path, tr(file.outcome.explanation)));
+    say(formatted("  {}  {}: {}", word_for(file.outcome.state), file.path,
+                  tr_if_known(file.outcome.explanation).text()));
   }
   if (!status.audit_reason && audits_anywhere(status) && status.counts.of(State::needs_patch) > 0) {
     say(tr("Next: nvpectl list shows what would be patched; mode = \"patch\" has it done."));

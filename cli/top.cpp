@@ -4,7 +4,7 @@
 #include "cli/output/diagnosis_json.h"
 #include "cli/output/output.h"
 #include "core/base/json.h"
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "core/base/text.h"
 #include "diagnose/top/job_advice.h"
 #include "platform/console.h"

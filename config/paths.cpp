@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/base/message.h"
 #include "core/base/path.h"
-#include "core/base/sentence.h"
 #include "core/base/text.h"
 #include "core/env/names.h"
 

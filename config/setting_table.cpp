@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "config/paths.h"
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "core/base/text.h"
 #include "core/patch/given_up_volumes.h"
 
@@ -26,9 +26,10 @@ std::string single_word(const Assignment& assignment) {
   // Only a near miss gets a guess: somebody who writes "off" does not mean "patch".
   const std::string word = single_word(assignment);
   const std::string_view nearest = nearest_word(word, choices);
-  const char* message = edit_distance(word, nearest) <= 2
-                            ? tr_later(R"({setting} cannot be "{value}". Did you mean "{guess}"? It takes: {choices})")
-                            : tr_later(R"({setting} cannot be "{value}". It takes: {choices})");
+  const Translatable message =
+      edit_distance(word, nearest) <= 2
+          ? tr_later(R"({setting} cannot be "{value}". Did you mean "{guess}"? It takes: {choices})")
+          : tr_later(R"({setting} cannot be "{value}". It takes: {choices})");
   refuse(assignment.origin,
          tr(message, {{"setting", assignment.name},
                       {"value", word},

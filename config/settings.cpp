@@ -4,7 +4,7 @@
 
 #include "config/paths.h"
 #include "config/setting_table.h"
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "core/base/text.h"
 
 namespace nvpe {

@@ -11,7 +11,7 @@
 #include "config/settings_template.h"
 #include "core/base/encoding.h"
 #include "core/base/lists.h"
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "core/base/text.h"
 
 namespace nvpe {
@@ -19,7 +19,7 @@ namespace {
 
 // The parser recurses for each bracket and each dot of a key, and quotes the whole line for each value.
 constexpr std::size_t kMaxNesting = 200;
-constexpr std::string_view kLegacyText = tr_later("the text is in a legacy code page. Save the file as UTF-8");
+constexpr Translatable kLegacyText = tr_later("the text is in a legacy code page. Save the file as UTF-8");
 
 // Mends what is not TOML but can mean only one thing: `True`, and odd bytes in a comment. Those become
 // U+FFFD, which is refused wherever it would matter.
@@ -44,12 +44,13 @@ std::vector<std::string> lines_of(std::string_view bytes) {
 std::string hint_for(const std::string& line) {
   if (contains(line, "\"") && contains(line, "\\")) {
     return ". " + tr("Between double quotes a backslash starts an escape. Use single quotes: {line}",
-                     {{"line", replaced(std::string(trimmed(line)), "\"", "'")}});
+                     {{"line", replaced(std::string(trimmed(line)), "\"", "'")}})
+                      .text();
   }
-  if (contains(line, "\xE2\x80")) return ". " + tr("Use straight quotes, not curly ones");
-  if (contains(line, "\xC2\xA0")) return ". " + tr("The line has a no-break space: type it again");
+  if (contains(line, "\xE2\x80")) return ". " + tr("Use straight quotes, not curly ones").text();
+  if (contains(line, "\xC2\xA0")) return ". " + tr("The line has a no-break space: type it again").text();
   if (contains(line, "=") && line.find_first_of("'\"[") == std::string::npos)
-    return ". " + tr("Text goes between quotes");
+    return ". " + tr("Text goes between quotes").text();
   return "";
 }
 
@@ -83,7 +84,7 @@ toml::ordered_value parse_toml(std::string_view bytes, const std::string& name) 
   if (!is_valid_utf8(line.substr(0, line.find('#'))))
     throw SettingsError(
         tr("{file} line {line}: {cause}", {{"file", name}, {"line", number}, {"cause", tr(kLegacyText)}}));
-  throw SettingsError(tr("{file} line {line}: {cause}", {{"file", name}, {"line", number}, {"cause", cause}}) +
+  throw SettingsError(tr("{file} line {line}: {cause}", {{"file", name}, {"line", number}, {"cause", cause}}).text() +
                       hint_for(line));
 }
 
@@ -112,7 +113,7 @@ class FileReader {
     if (!node.is_string())
       throw SettingsError(tr("{place}: expected text in quotes, true or false", {{"place", place}}));
     if (contains(node.as_string(), kReplacementCharacter))
-      throw SettingsError(formatted("{}: {}", place, tr(kLegacyText)));
+      throw SettingsError(formatted("{}: {}", place, tr(kLegacyText).text()));
     return {node.as_string(), place};
   }
 

@@ -5,21 +5,16 @@ add_custom_command(OUTPUT log_rules.cpp rule_examples.h
   DEPENDS ${rules} "${PROJECT_SOURCE_DIR}/tools/rules.py" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" VERBATIM)
 
 add_library(nvpe_diagnose STATIC
-  installed/distributions.cpp installed/dll_folders.cpp installed/requirements.cpp
-  installed/known_environments.cpp installed/lookup.cpp installed/module_names.cpp installed/package_manager.cpp
-  installed/python.cpp installed/versions.cpp
-  loader/library_files.cpp loader/process.cpp
-  frameworks/cuda.cpp frameworks/framework.cpp frameworks/offers.cpp frameworks/profiles.cpp
-  frameworks/startup.cpp frameworks/torch_builds.cpp
+  
   doctor/advice.cpp doctor/check_active_environment.cpp doctor/check_build.cpp doctor/check_clashes.cpp doctor/check_commit.cpp
   doctor/check_gpu.cpp doctor/check_jit_cache.cpp doctor/check_leftovers.cpp doctor/check_loading.cpp
   doctor/check_packages.cpp doctor/check_python.cpp doctor/check_toolchain.cpp doctor/doctor.cpp
-  doctor/examined_environment.cpp doctor/load_findings.cpp doctor/toolchain.cpp
+   doctor/load_findings.cpp doctor/toolchain.cpp
   doctor/check_records.cpp doctor/check_requirements.cpp doctor/imports.cpp
   repair/guesses.cpp repair/health.cpp repair/resolving.cpp
   explain/confirm.cpp explain/explain.cpp explain/frame.cpp explain/handlers.cpp explain/incidents.cpp explain/log_facts.cpp
-  explain/log_parser.cpp explain/log_text.cpp explain/pattern.cpp explain/phrase_scanner.cpp log_rules.cpp
+  explain/log_parser.cpp explain/log_text.cpp  explain/phrase_scanner.cpp log_rules.cpp
   top/job_advice.cpp)
-set_source_files_properties(explain/pattern.cpp log_rules.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_link_libraries(nvpe_diagnose PUBLIC nvpe_core)
+set_source_files_properties( log_rules.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_libraries(nvpe_diagnose PUBLIC nvpe_python)
 nvpe_guide_fuzzers(nvpe_diagnose)

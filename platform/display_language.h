@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 
 namespace nvpe::platform {
 

@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/runner.h"
+
 namespace nvpe::platform {
 
 bool can_run_programs();
@@ -33,24 +35,6 @@ struct EndedCommand {
 // No Python that it started is left when this returns. Throws IoError if it cannot be started.
 EndedCommand run_in_foreground(std::size_t own_words);
 
-struct Program {
-  std::string path;
-  std::vector<std::string> arguments{};
-  std::map<std::string, std::string> variables{};  // in addition to ours; an empty value removes one
-  std::string folder{};
-  std::chrono::seconds time_limit = std::chrono::hours(1);
-};
-
-struct EndedProgram {
-  enum class How { by_itself, out_of_time, interrupted };
-  How how = How::by_itself;
-  std::uint32_t exit_code = 0;
-
-  bool has_succeeded() const { return how == How::by_itself && exit_code == 0; }
-};
-
-using TakeOutput = std::function<void(std::string_view piece)>;
-
 // With no input and no console. Ctrl+C ends it, and nothing that it started outlives it or this process. The two
 // takers are called on other threads, one at a time. Without the second, the first gets both streams in their order.
 EndedProgram run_unseen(const Program& program, const TakeOutput& take_output, const TakeOutput& take_errors = {});
@@ -64,5 +48,13 @@ enum class Lookup {
 
 // As a program or a batch file.
 std::optional<std::string> find_program(const std::string& name, Lookup lookup = Lookup::on_path);
+
+class SystemRunner : public Runner {
+ public:
+  EndedProgram run(const Program& program, const TakeOutput& take_output, const TakeOutput& take_errors) override {
+    return run_unseen(program, take_output, take_errors);
+  }
+  std::optional<std::string> find_program(const std::string& name) override { return platform::find_program(name); }
+};
 
 }  // namespace nvpe::platform

@@ -20,15 +20,9 @@ nvpe_embed_text(data/events/crash-windows-10.xml crash_10_event kCrash10Event)
 nvpe_embed_text(data/events/crash-windows-11.xml crash_11_event kCrash11Event)
 nvpe_embed_text(data/events/driver-reset.xml reset_event kResetEvent)
 
-add_executable(unit_tests
-  unit/image_test.cpp unit/patch_test.cpp unit/fault_test.cpp unit/journal_test.cpp unit/text_test.cpp
-  unit/settings_test.cpp unit/security_test.cpp unit/app_locker_test.cpp unit/explain_test.cpp
-  unit/engine_test.cpp unit/discovery_test.cpp unit/requests_test.cpp unit/doctor_test.cpp unit/frameworks_test.cpp
-  unit/trouble_test.cpp unit/history_test.cpp unit/jobs_test.cpp unit/root_policy_test.cpp unit/packages_test.cpp unit/versions_test.cpp
-  unit/environments_test.cpp
-  unit/upkeep_test.cpp unit/policy_test.cpp unit/layout_test.cpp unit/scheduling_test.cpp unit/compaction_test.cpp
-  unit/containment_test.cpp unit/bounds_test.cpp unit/privacy_test.cpp unit/protection_test.cpp unit/undo_test.cpp
-  unit/restart_test.cpp unit/shell_test.cpp unit/installs_test.cpp unit/notices_test.cpp)
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*_test.cpp)
+list(FILTER unit_sources EXCLUDE REGEX impersonation)
+add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE nvpe_test_support nvpe_notices nvpe_translations GTest::gtest_main)
 
 if(WIN32)

@@ -13,13 +13,15 @@ BUILT_ON = {
     "config": {"core"},
     "access": {"core", "config"},
     "protocol": {"core", "config"},
-    "diagnose": {"core"},
+    "python": {"core"},
+    "diagnose": {"core", "python"},
     "platform": {"core", "config", "protocol"},
     "service/engine": SHARED,
     "service": SHARED | {"platform", "service/engine"},
     "notify/rules": {"core", "protocol", "diagnose"},
     "notify": {"core", "protocol", "platform", "notify/rules"},
-    "cli": SHARED | {"diagnose", "platform", "notify/rules"},
+    "client": SHARED | {"python", "diagnose", "platform"},
+    "cli": SHARED | {"python", "diagnose", "platform", "notify/rules", "client"},
     "wix": {"core", "config", "platform"},
 }
 

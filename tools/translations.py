@@ -17,12 +17,12 @@ ROOT = Path(__file__).resolve().parent.parent
 CATALOGS = ROOT / "translations/zh-CN"
 # A source's messages go to the first catalog whose pattern is found in its path.
 SUBJECTS = {
-    "pages": r"^cli/report",
+    "pages": r"^(cli/)?report",
     "notices": r"notif|notice",
     "rules": r"^diagnose/explain/rules/",
     "explain": r"explain|explanation|^cli/run",
-    "repair": r"repair|^cli/machine/(trust|importer)",
-    "doctor": r"^diagnose/|doctor|examination",
+    "repair": r"repair|trust|importer",
+    "doctor": r"^diagnose/|^python/|doctor|examination",
     "commands": r"",
 }
 HEADER = "nvpe in Simplified Chinese. The translation is a language model's, and no native speaker has checked it."

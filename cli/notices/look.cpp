@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "cli/machine/ask.h"
-#include "cli/machine/examination.h"
 #include "cli/notices/own_environments.h"
 #include "cli/notices/store.h"
+#include "client/ask.h"
+#include "client/examination.h"
 #include "core/base/json.h"
 #include "core/env/names.h"
 #include "notify/rules/wording.h"
@@ -36,7 +36,7 @@ bool is_being_repaired(const std::string& path) {
 std::string summary_as_shown(const Finding& error, const Findings& all_in_english, const std::string& path,
                              const CommonOptions& options) {
   if (language() == Language::english) return error.summary;
-  const Findings all = Examination({options, path}).diagnose().findings;
+  const Findings all = Examination({options.data_dir, path}).diagnose().findings;
   if (!std::ranges::equal(all, all_in_english, {}, &Finding::id, &Finding::id)) return error.summary;
   const auto place = std::ranges::find(all_in_english, notify::key_of(error), notify::key_of) - all_in_english.begin();
   return all.at(static_cast<std::size_t>(place)).summary;
@@ -44,7 +44,7 @@ std::string summary_as_shown(const Finding& error, const Findings& all_in_englis
 
 Diagnosis diagnosis_in_english(const std::string& path, const CommonOptions& options) {
   const InLanguage english(Language::english);
-  return Examination({options, path}).diagnose();
+  return Examination({options.data_dir, path}).diagnose();
 }
 
 notify::Notice notice_of(const Findings& errors, const std::string& path, std::string shown) {

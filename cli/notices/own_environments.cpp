@@ -1,17 +1,17 @@
 #include "cli/notices/own_environments.h"
 
 #include "cli/commands.h"
-#include "cli/machine/ask.h"
 #include "cli/output/answer.h"
+#include "client/ask.h"
 #include "core/base/json.h"
 #include "core/base/path_key.h"
-#include "diagnose/installed/known_environments.h"
 #include "notify/rules/ownership.h"
 #include "platform/entries.h"
 #include "platform/files.h"
 #include "platform/machine.h"
 #include "platform/notices.h"
 #include "protocol/json.h"
+#include "python/installed/known_environments.h"
 
 namespace nvpe::cli {
 namespace {

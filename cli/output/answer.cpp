@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "cli/output/output.h"
-#include "core/base/sentence.h"
+#include "core/base/message.h"
+#include "core/base/pattern.h"
 #include "core/base/text.h"
-#include "diagnose/explain/pattern.h"
 #include "platform/machine.h"
 
 namespace nvpe::cli {
@@ -90,7 +90,7 @@ bool is_at_console() {
   return platform::is_terminal(platform::Stream::input) && platform::is_terminal(platform::Stream::output);
 }
 
-bool ask_yes_or_no(std::string_view question) {
+bool ask_yes_or_no(const Message& question) {
   if (!is_at_console()) return false;
   print_text(printable(question) + " [y/N] ");
   const std::string reply = folded(trimmed(platform::read_input()));
@@ -105,9 +105,10 @@ Answer::Answer(platform::Stream stream, bool is_verbose)
           1),
       has_colour_(platform::variable("NO_COLOR").value_or("").empty() && platform::turn_on_colour(stream)) {}
 
-void Answer::say(std::string_view text, Tone tone) const { write_wrapped("", text, tone, true); }
+void Answer::say(const Message& text, Tone tone) const { write_wrapped("", text.text(), tone, true); }
 
-void Answer::say_under(std::string_view label, const std::vector<std::string>& lines) const {
+void Answer::say_under(const Message& heading, const std::vector<std::string>& lines) const {
+  const std::string label = heading;
   const std::string indent(kLabelWidth, ' ');
   std::string start =
       formatted("  {}{}", label, std::string(kLabelWidth - std::min(kLabelWidth - 1, 2 + display_width(label)), ' '));
@@ -174,7 +175,7 @@ void Answer::tell(const Explanation& explanation) const {
   for (const Cause& cause : explanation.findings)
     remarks.push_back(cause.confidence == Confidence::confirmed ? tr("(confirmed in the environment)")
                       : cause.is_fault()                        ? tr("(likely)")
-                                                                : "");
+                                                                : Message());
   tell_all({explanation.findings.begin(), explanation.findings.end()}, remarks);
 }
 

@@ -18,9 +18,9 @@ class Answer {
   explicit Answer(platform::Stream stream = platform::Stream::output, bool is_verbose = false);
 
   // Wrapped to the console.
-  void say(std::string_view text = {}, Tone tone = Tone::plain) const;
+  void say(const Message& text = {}, Tone tone = Tone::plain) const;
   // `label` stands before the first line, and the rest is indented under it. A command is left whole, for pasting.
-  void say_under(std::string_view label, const std::vector<std::string>& lines) const;
+  void say_under(const Message& label, const std::vector<std::string>& lines) const;
   void tell(const Finding& finding, std::string_view remark = {}) const;
   void mention(const Finding& finding) const;
   // The first in full and a few more by their summaries, or with --verbose, all in full.
@@ -42,7 +42,7 @@ std::string_view command_ending(std::string_view line);
 
 bool is_at_console();
 // No, unless somebody at a console says yes.
-bool ask_yes_or_no(std::string_view question);
+bool ask_yes_or_no(const Message& question);
 
 // Lines of at most that many columns. A word that is longer, such as a path, stays whole.
 std::vector<std::string> wrapped(std::string_view text, std::size_t width);

@@ -5,21 +5,22 @@
 
 #include "cli/output/output.h"
 #include "core/base/json.h"
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "core/base/text.h"
 #include "protocol/json.h"
 
 namespace nvpe::cli {
 namespace {
 
-constexpr NameTable<State, kStates.rows.size()> kStateWords{{{{State::no_fatbin, tr_later("no-fatbin")},
-                                                              {State::healthy, tr_later("healthy")},
-                                                              {State::needs_patch, tr_later("needs-patch")},
-                                                              {State::patched, tr_later("patched")},
-                                                              {State::pending, tr_later("pending")},
-                                                              {State::skipped, tr_later("skipped")},
-                                                              {State::invalid, tr_later("invalid")},
-                                                              {State::failed, tr_later("failed")}}}};
+constexpr NameTable<State, kStates.rows.size(), Translatable> kStateWords{
+    {{{State::no_fatbin, tr_later("no-fatbin")},
+      {State::healthy, tr_later("healthy")},
+      {State::needs_patch, tr_later("needs-patch")},
+      {State::patched, tr_later("patched")},
+      {State::pending, tr_later("pending")},
+      {State::skipped, tr_later("skipped")},
+      {State::invalid, tr_later("invalid")},
+      {State::failed, tr_later("failed")}}}};
 
 std::string word_for_outcome(const Outcome& outcome) {
   if (outcome.edited && outcome.state != State::patched) return tr("restored");
@@ -55,7 +56,7 @@ void print_files(const FileResults& results, const std::function<std::vector<std
     if (outcome.state == State::no_fatbin && !result.named_by_user) continue;
     rows.push_back({word, outcome.fatbin_bytes > 0 ? human_size(outcome.fatbin_bytes) : "-", result.path});
     // The service's explanations are English. Those that have no places are known here too.
-    if (outcome.reason != Reason::plain) rows.push_back({"", "", "  " + tr(outcome.explanation)});
+    if (outcome.reason != Reason::plain) rows.push_back({"", "", "  " + tr_if_known(outcome.explanation).text()});
     for (const std::string& line : more ? more(result) : std::vector<std::string>{}) {
       if (!line.empty()) rows.push_back({"", "", "  " + line});
     }

@@ -6,15 +6,9 @@
 #include <functional>
 
 #include "cli/commands.h"
-#include "protocol/replies.h"
+#include "client/files/file_result.h"
 
 namespace nvpe::cli {
-
-struct FileResult : FileStatus {
-  bool named_by_user = false;  // so it is shown even if it has no GPU code
-};
-
-using FileResults = std::vector<FileResult>;
 
 // In English, its name in JSON.
 std::string word_for(State state);

@@ -22,25 +22,17 @@ constexpr NameTable<Exit, 4> kFailureNames{{{{Exit::needs_attention, "failed"},
 
 }  // namespace
 
-void print_to_error(std::string_view text) {
-  try {
-    platform::write(Stream::error, text);
-  } catch (const IoError&) {
-    return;
-  }
-}
-
 void print_text(std::string_view text) {
   try {
     platform::write(Stream::output, text);
   } catch (const IoError& error) {
-    throw Failure(Exit::needs_attention, error.what());
+    throw Failure(Exit::needs_attention, error);
   }
 }
 
-void say(std::string_view line) { print_text(printable(line) + '\n'); }
+void say(const Message& line) { say(line.text()); }
 
-void warn(std::string_view line) { print_to_error(formatted("nvpectl: {}\n", printable(line))); }
+void say(std::string_view line) { print_text(printable(line) + '\n'); }
 
 void print_json(const Json& fields, int indent) { print_text(json_text(with_schema(fields), indent) + '\n'); }
 
@@ -72,24 +64,6 @@ void print_table(const std::vector<std::vector<std::string>>& rows, const std::s
     }
     say(line.erase(line.find_last_not_of(' ') + 1));
   }
-}
-
-Progress::~Progress() {
-  if (shown_ > 0) print_to_error('\r' + std::string(shown_, ' ') + '\r');
-}
-
-void Progress::step(std::string_view what) { show(formatted("{} {}...", ++count_, what)); }
-
-void Progress::show(std::string_view text) {
-  using namespace std::chrono_literals;
-  const auto now = std::chrono::steady_clock::now();
-  if (now < next_) return;
-  const bool is_live = platform::is_terminal(Stream::error);
-  const std::string line = printable(text);
-  const std::size_t width = display_width(line);
-  print_to_error(is_live ? formatted("\r{}{}", line, std::string(shown_ - std::min(shown_, width), ' ')) : line + '\n');
-  shown_ = is_live ? std::max(shown_, width) : 0;
-  next_ = now + (is_live ? 200ms : 5s);
 }
 
 }  // namespace nvpe::cli

@@ -2,15 +2,15 @@
 
 #include <array>
 
-#include "core/base/sentence.h"
-#include "diagnose/explain/pattern.h"
+#include "core/base/message.h"
+#include "core/base/pattern.h"
 
 namespace nvpe::cli {
 namespace {
 
 struct ParserError {
   std::string_view pattern;
-  std::string_view message;
+  Translatable message;
 };
 
 constexpr std::array<ParserError, 7> kParserErrors{{

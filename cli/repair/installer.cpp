@@ -2,24 +2,23 @@
 
 #include <algorithm>
 
-#include "cli/machine/trust.h"
 #include "cli/output/output.h"
+#include "client/trust.h"
 #include "core/base/lists.h"
+#include "core/base/message.h"
 #include "core/base/replacement.h"
-#include "core/base/sentence.h"
 #include "core/base/text.h"
 #include "diagnose/explain/explain.h"
-#include "diagnose/installed/dll_folders.h"
-#include "diagnose/installed/lookup.h"
-#include "diagnose/installed/versions.h"
 #include "platform/console.h"
 #include "platform/entries.h"
 #include "platform/files.h"
+#include "python/installed/dll_folders.h"
+#include "python/installed/lookup.h"
+#include "python/installed/versions.h"
 
 namespace nvpe::cli {
 namespace {
 
-using platform::Program;
 using Arguments = std::vector<std::string>;
 
 constexpr std::size_t kMostAnswer = 64 << 20;
@@ -328,18 +327,16 @@ Installer::Outcome Installer::run(const Program& program) {
       if (text.size() < kMostAnswer) text += piece;
       const std::vector<std::string_view> lines = split(piece, "\r\n");
       if (!lines.empty() && platform::is_terminal(platform::Stream::error))
-        progress.show(shortened(trimmed(lines.back()), 70));
+        progress.show(verbatim(shortened(trimmed(lines.back()), 70)));
     };
   };
-  const platform::EndedProgram ended =
-      platform::run_unseen(program, gather_in(outcome.output), gather_in(outcome.errors));
+  const EndedProgram ended = platform::run_unseen(program, gather_in(outcome.output), gather_in(outcome.errors));
   if (!uvs_new_lock_.empty()) platform::try_to_remove_file(uvs_new_lock_);
-  if (ended.how == platform::EndedProgram::How::interrupted) throw Interrupted();
+  if (ended.how == EndedProgram::How::interrupted) throw Interrupted();
   outcome.has_succeeded = ended.has_succeeded();
   if (!outcome.has_succeeded)
-    complaint_ = ended.how == platform::EndedProgram::How::out_of_time
-                     ? tr("It took too long, and was stopped.")
-                     : complaint_in(outcome.output + '\n' + outcome.errors);
+    complaint_ = ended.how == EndedProgram::How::out_of_time ? tr("It took too long, and was stopped.")
+                                                             : complaint_in(outcome.output + '\n' + outcome.errors);
   return outcome;
 }
 

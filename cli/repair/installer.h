@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "cli/machine/importer.h"
-#include "cli/machine/trust.h"
+#include "client/importer.h"
+#include "client/trust.h"
 #include "diagnose/repair/resolving.h"
 
 namespace nvpe::cli {
@@ -15,7 +15,7 @@ namespace nvpe::cli {
 struct Plan {
   Remedy remedy;
   PackageChanges changes{};
-  std::vector<platform::Program> commands{};  // they install exactly those versions
+  std::vector<Program> commands{};  // they install exactly those versions
   bool uses_torch_index = false;
 
   bool is_empty() const { return changes.empty() && remedy.dll_folders.empty(); }
@@ -42,17 +42,17 @@ class Installer {
   bool plan_with_conda(const std::vector<std::string>& specs, bool is_reinstall, const CheckContext& context,
                        Plan& plan);
   std::optional<PackageChanges> least_changes(const Remedy& remedy, const CheckContext& context);
-  std::optional<PackageChanges> dry_run(const platform::Program& install, std::vector<std::string> arguments,
+  std::optional<PackageChanges> dry_run(const Program& install, std::vector<std::string> arguments,
                                         const CheckContext& context);
-  std::optional<platform::Program> command(std::string_view verb, const CheckContext& context);
-  std::optional<platform::Program> pip(const CheckContext& context);
-  std::optional<platform::Program> uv(std::string_view verb, const CheckContext& context);
+  std::optional<Program> command(std::string_view verb, const CheckContext& context);
+  std::optional<Program> pip(const CheckContext& context);
+  std::optional<Program> uv(std::string_view verb, const CheckContext& context);
   void require_trust(Tool tool, const std::string& program, const CheckContext& context);
   std::string write_list(std::string_view name, const std::vector<std::string>& lines) const;
-  Outcome run(const platform::Program& program);
+  Outcome run(const Program& program);
 
   ScratchFolder scratch_;
-  std::optional<platform::Program> pip_;
+  std::optional<Program> pip_;
   std::set<Tool> trusted_;
   std::string uvs_new_lock_;  // even a dry run leaves this file in the environment
   std::string complaint_;

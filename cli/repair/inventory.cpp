@@ -3,12 +3,12 @@
 #include <charconv>
 
 #include "core/base/json.h"
+#include "core/base/message.h"
 #include "core/base/path.h"
-#include "core/base/sentence.h"
 #include "core/base/text.h"
 #include "core/env/names.h"
 #include "core/env/wheel_record.h"
-#include "diagnose/installed/lookup.h"
+#include "python/installed/lookup.h"
 
 namespace nvpe::cli {
 namespace {

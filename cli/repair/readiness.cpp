@@ -1,7 +1,7 @@
 #include "cli/repair/readiness.h"
 
 #include "cli/output/answer.h"
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "core/base/text.h"
 #include "platform/files.h"
 #include "platform/processes.h"
@@ -41,7 +41,7 @@ void refuse_if_in_use(const CheckContext& context) {
   }
 }
 
-bool has_consent(const RepairOptions& options, const std::string& question) {
+bool has_consent(const RepairOptions& options, const Message& question) {
   return options.yes || (!options.json && ask_yes_or_no(question));
 }
 

@@ -13,7 +13,7 @@ namespace nvpe::cli {
 void refuse_if_in_use(const CheckContext& context);
 
 // By --yes, or by an answer at a console.
-bool has_consent(const RepairOptions& options, const std::string& question);
+bool has_consent(const RepairOptions& options, const Message& question);
 
 void finish_cut_off_repair(WayBack& way_back, const RepairOptions& options);
 

@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "cli/output/output.h"
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "core/base/text.h"
 #include "diagnose/repair/guesses.h"
 

@@ -5,16 +5,16 @@
 #include <optional>
 #include <vector>
 
-#include "cli/machine/examination.h"
 #include "cli/repair/installer.h"
 #include "cli/repair/way_back.h"
+#include "client/examination.h"
 #include "diagnose/repair/health.h"
 
 namespace nvpe::cli {
 
 struct RepairDialogue {
   std::function<bool(const Plan&)> may_carry_out;
-  std::function<void(const std::string& sentence)> tell;
+  std::function<void(const Message& sentence)> tell;
 };
 
 class RepairSearch {

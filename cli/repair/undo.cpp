@@ -1,22 +1,22 @@
 // `nvpectl repair --undo`. It starts no program and needs no network.
 #include "cli/commands.h"
-#include "cli/files/editor.h"
-#include "cli/machine/examination.h"
-#include "cli/machine/trust.h"
 #include "cli/output/answer.h"
 #include "cli/output/output.h"
 #include "cli/repair/readiness.h"
+#include "client/examination.h"
+#include "client/files/editor.h"
+#include "client/trust.h"
 #include "core/base/json.h"
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "core/base/text.h"
 
 namespace nvpe::cli {
 namespace {
 
 void restore_patched(const RepairOptions& options, const std::vector<std::string>& paths) {
-  Editor editor(options);
+  Editor editor(options.data_dir);
   for (const std::string& path : paths) {
-    const Outcome outcome = editor.restore(path, true, {options});
+    const Outcome outcome = editor.restore(path, true, {});
     if (!outcome.writable)
       throw Failure(Exit::needs_attention, tr("the patch of {path} cannot be taken back: {reason}",
                                               {{"path", path}, {"reason", outcome.explanation}}));
@@ -35,7 +35,7 @@ void undo_last(WayBack& way_back, const RepairOptions& options) {
 }  // namespace
 
 Exit run_undo(const RepairOptions& options) {
-  Examination examination({options, options.environment});
+  Examination examination({options.data_dir, options.environment});
   const CheckContext context = examination.context();
   const std::string& top = context.examined.environment.path;
   const bool was_cut_off = WayBack::is_unfinished(top);

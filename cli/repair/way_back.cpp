@@ -5,14 +5,14 @@
 #include "cli/commands.h"
 #include "cli/output/output.h"
 #include "core/base/json.h"
+#include "core/base/message.h"
 #include "core/base/path.h"
 #include "core/base/replacement.h"
-#include "core/base/sentence.h"
 #include "core/base/text.h"
 #include "core/env/names.h"
-#include "diagnose/installed/lookup.h"
 #include "platform/entries.h"
 #include "platform/files.h"
+#include "python/installed/lookup.h"
 
 namespace nvpe::cli {
 namespace {

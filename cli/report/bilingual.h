@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 
 namespace nvpe::cli {
 

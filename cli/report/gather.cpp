@@ -2,20 +2,20 @@
 
 #include <algorithm>
 
-#include "cli/files/editor.h"
-#include "cli/files/file_search.h"
-#include "cli/files/local_disk.h"
-#include "cli/files/typed_path.h"
-#include "cli/machine/ask.h"
+#include "client/ask.h"
+#include "client/files/editor.h"
+#include "client/files/file_search.h"
+#include "client/files/local_disk.h"
+#include "client/files/typed_path.h"
 #include "core/base/json.h"
 #include "core/base/links.h"
 #include "core/base/path.h"
 #include "core/base/text.h"
 #include "core/base/time.h"
 #include "core/env/names.h"
-#include "diagnose/installed/lookup.h"
 #include "platform/machine.h"
 #include "protocol/json.h"
+#include "python/installed/lookup.h"
 
 namespace nvpe::cli {
 namespace {
@@ -61,7 +61,7 @@ bool lacks_gpu_code(const ReportedEnvironment& entry, const std::vector<Gpu>& gp
 
 class ReportGatherer {
  public:
-  explicit ReportGatherer(const ReportOptions& options) : options_(options), editor_(options) {}
+  explicit ReportGatherer(const ReportOptions& options) : options_(options), editor_(options.data_dir) {}
 
   GatheredReport run(const std::function<void()>& before_parsing) {
     report_.host = platform::host_name();
@@ -96,7 +96,7 @@ class ReportGatherer {
   void require_on_disk(const std::string& typed) {
     std::string path = typed_path(typed);
     while (has_wildcard(path) && !is_on_disk(path)) path = parent_of(path);
-    if (!is_on_disk(path)) throw Failure(Exit::bad_usage, does_not_exist(typed));
+    if (!is_on_disk(path)) throw Failure(Exit::bad_usage, verbatim(does_not_exist(typed)));
   }
 
   void add_problem(const std::function<std::string()>& sentence) {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "cli/files/typed_path.h"
-#include "cli/machine/ask.h"
+#include "client/ask.h"
+#include "client/files/typed_path.h"
 #include "core/base/json.h"
 #include "core/base/time.h"
 #include "core/patch/history.h"

@@ -130,7 +130,7 @@ PageData trouble_table(const std::vector<const MachinePast*>& machines) {
 
 std::string card_text(const Gpu& gpu) {
   return printable(tr("{card} of compute capability {capability}",
-                      {{"card", tr(gpu.name)}, {"capability", capability_text(gpu.capability)}}));
+                      {{"card", tr_if_known(gpu.name)}, {"capability", capability_text(gpu.capability)}}));
 }
 
 }  // namespace nvpe::cli

@@ -12,7 +12,7 @@
 namespace nvpe::cli {
 
 // Stands for the path of the files that lie in no environment.
-constexpr std::string_view kElsewhere = tr_later("Elsewhere");
+constexpr std::string_view kElsewhere = tr_later("Elsewhere").english;
 
 // GPU code that would be loaded, so that a report can later be judged for other cards.
 struct CodeInUse {

@@ -26,7 +26,7 @@ std::string gpu_names(const Report& report) {
 
 PageData bars_for(const EnvironmentSummary& summary, std::uint64_t longest) {
   PageData bars = PageData::array();
-  const auto add = [&](std::string_view label, std::uint64_t bytes, bool is_costly) {
+  const auto add = [&](const std::string& label, std::uint64_t bytes, bool is_costly) {
     const double percent = 55.0 * static_cast<double>(bytes) / static_cast<double>(longest);
     bars.push_back({{"label", label},
                     {"size", human_size(bytes)},
@@ -63,11 +63,12 @@ PageData environment_row(const ReportedEnvironment& entry, std::uint64_t longest
   if (!summary.owner.empty()) facts.push_back(summary.owner);
   if (!entry.examination.python.empty()) facts.push_back("Python " + entry.examination.python);
   std::ranges::transform(entry.examination.frameworks, std::back_inserter(facts), build_text);
-  return {{"path", printable(summary.environment.path == kElsewhere ? tr(kElsewhere) : summary.environment.path)},
-          {"facts", printable(joined(facts, " · "))},
-          {"bars", bars_for(summary, longest)},
-          {"verdict", words_for(entry.standing())},
-          {"style", style_of(entry.standing())}};
+  return {
+      {"path", printable(summary.environment.path == kElsewhere ? tr_if_known(kElsewhere) : summary.environment.path)},
+      {"facts", printable(joined(facts, " · "))},
+      {"bars", bars_for(summary, longest)},
+      {"verdict", words_for(entry.standing())},
+      {"style", style_of(entry.standing())}};
 }
 
 // A command stands alone, so that it can be copied whole.
@@ -83,7 +84,7 @@ PageData step_rows(const std::vector<std::string>& fix) {
 
 PageData attention_rows(const Report& report) {
   PageData rows = PageData::array();
-  const auto add = [&](std::string_view what, std::string_view where, std::string_view why,
+  const auto add = [&](const std::string& what, const std::string& where, const std::string& why,
                        const std::vector<std::string>& fix = {}) {
     rows.push_back({{"what", what}, {"where", printable(where)}, {"why", printable(why)}, {"steps", step_rows(fix)}});
   };
@@ -92,10 +93,10 @@ PageData attention_rows(const Report& report) {
     add("no-page-file", tr("The machine has no page file, so commit ends where its RAM does."), "");
   for (const ReportedEnvironment& entry : report.environments) {
     for (const Finding* fault : entry.faults())
-      add(kFindingIds.name(fault->id), entry.summary.environment.path, fault->summary, fault->fix);
+      add(std::string(kFindingIds.name(fault->id)), entry.summary.environment.path, fault->summary, fault->fix);
     for (const FileStatus& file : entry.files) {
       if (needs_attention(file.outcome.state))
-        add(kStates.name(file.outcome.state), file.path, tr(file.outcome.explanation));
+        add(std::string(kStates.name(file.outcome.state)), file.path, tr_if_known(file.outcome.explanation));
     }
   }
   return rows;

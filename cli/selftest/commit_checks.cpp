@@ -5,8 +5,8 @@
 
 #include "cli/selftest/scratch_tree.h"
 #include "cli/selftest/selftest.h"
+#include "core/base/message.h"
 #include "core/base/path.h"
-#include "core/base/sentence.h"
 #include "core/base/text.h"
 #include "core/image/sample_dll.h"
 #include "core/patch/patcher.h"

@@ -10,8 +10,8 @@
 #include "cli/selftest/scratch_lease.h"
 #include "cli/selftest/scratch_tree.h"
 #include "cli/selftest/selftest.h"
+#include "core/base/message.h"
 #include "core/base/path.h"
-#include "core/base/sentence.h"
 #include "core/base/text.h"
 #include "core/base/time.h"
 #include "platform/events.h"
@@ -61,7 +61,7 @@ Check check_junction(ScratchTree& scratch) {
     win::open_disk(Links::refuse)->open(through, Access::edit);
   } catch (const IoError& error) {
     return {"", verdict_for(error.fault() == Fault::link),
-            error.fault() == Fault::link ? tr("an open through a junction is refused") : error.what()};
+            error.fault() == Fault::link ? tr("an open through a junction is refused").text() : error.what()};
   }
   return {"", verdict_for(false), tr("an open went through a junction")};
 }

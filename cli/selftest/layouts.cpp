@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "core/base/text.h"
 #include "core/image/sample_dll.h"
 

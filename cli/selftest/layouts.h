@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/selftest/scratch_tree.h"
+#include "core/base/message.h"
 #include "core/security/accounts.h"
 
 namespace nvpe::cli {
@@ -22,7 +23,7 @@ struct Site {
 
 struct Layout {
   std::string_view id;
-  std::string_view what;
+  Translatable what;
   std::string (*build)(const Site& site);  // returns the path of the DLL
   Expect expect = Expect::patched;
   bool needs_admin = false;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/commands.h"
-#include "cli/machine/ask.h"
+#include "client/ask.h"
 #include "core/base/json.h"
 
 namespace nvpe::cli {

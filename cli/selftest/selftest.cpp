@@ -4,7 +4,7 @@
 
 #include "cli/output/output.h"
 #include "core/base/json.h"
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "core/version.h"
 
 namespace nvpe::cli {

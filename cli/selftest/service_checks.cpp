@@ -5,14 +5,14 @@
 #include <deque>
 
 #include "cli/commands.h"
-#include "cli/machine/ask.h"
 #include "cli/selftest/layouts.h"
 #include "cli/selftest/scratch_lease.h"
 #include "cli/selftest/selftest.h"
+#include "client/ask.h"
 #include "core/base/json.h"
 #include "core/base/lists.h"
+#include "core/base/message.h"
 #include "core/base/path.h"
-#include "core/base/sentence.h"
 #include "core/base/text.h"
 #include "core/base/time.h"
 #include "core/image/fatbin.h"

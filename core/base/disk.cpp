@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/message.h"
 #include "core/base/path.h"
-#include "core/base/sentence.h"
 #include "core/base/text.h"
 
 namespace nvpe {
@@ -35,8 +35,8 @@ std::string message_for(std::string_view operation) { return formatted("cannot {
 
 }  // namespace
 
-IoError::IoError(Fault fault, std::string_view operation, std::string_view path, std::string_view cause)
-    : std::runtime_error(tr(message_for(operation), {{"subject", path}, {"cause", cause}})), fault_(fault) {}
+IoError::IoError(Fault fault, std::string_view operation, NamedValues values)
+    : std::runtime_error(tr_if_known(message_for(operation), std::move(values)).text()), fault_(fault) {}
 
 bool Whereabouts::is_mounted(std::uint64_t serial, VolumeTag tag) const {
   const auto found = volumes.lower_bound({serial, tag});

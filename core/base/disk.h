@@ -14,6 +14,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/message.h"
+
 namespace nvpe {
 
 using Bytes = std::vector<std::uint8_t>;
@@ -22,10 +24,14 @@ enum class Fault { missing, busy, denied, read_only, link, other };
 
 class IoError : public std::runtime_error {
  public:
-  IoError(Fault fault, std::string_view operation, std::string_view path, std::string_view cause);
+  // The subject and the cause are each a string or a Message.
+  IoError(Fault fault, std::string_view operation, const auto& subject, const auto& cause)
+      : IoError(fault, operation, NamedValues{{"subject", subject}, {"cause", cause}}) {}
   Fault fault() const { return fault_; }
 
  private:
+  IoError(Fault fault, std::string_view operation, NamedValues values);
+
   Fault fault_;
 };
 

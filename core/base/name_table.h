@@ -9,11 +9,11 @@
 namespace nvpe {
 
 // How an enum's values are spelled in JSON, settings and messages. Nothing depends on the order of the values.
-template <class Enum, std::size_t Size>
+template <class Enum, std::size_t Size, class Name = std::string_view>
 struct NameTable {
-  std::array<std::pair<Enum, std::string_view>, Size> rows;
+  std::array<std::pair<Enum, Name>, Size> rows;
 
-  constexpr std::string_view name(Enum wanted) const {
+  constexpr Name name(Enum wanted) const {
     for (const auto& row : rows) {
       if (row.first == wanted) return row.second;
     }

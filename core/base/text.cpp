@@ -6,7 +6,7 @@
 #include <charconv>
 #include <numeric>
 
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 
 namespace nvpe {
 
@@ -60,11 +60,6 @@ std::string joined(std::span<const std::string> parts, std::string_view separato
   std::string text;
   for (std::size_t i = 0; i < parts.size(); ++i) text.append(i > 0 ? separator : "").append(parts[i]);
   return text;
-}
-
-std::string some_of(std::span<const std::string> parts, std::size_t shown) {
-  if (parts.size() <= shown) return joined(parts, ", ");
-  return tr("{some} and {count} more", {{"some", joined(parts.first(shown), ", ")}, {"count", parts.size() - shown}});
 }
 
 std::string replaced(std::string text, std::string_view from, std::string_view to) {

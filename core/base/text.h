@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/message.h"
+
 namespace nvpe {
 
 // fmt's formatter is compiled once, behind this function, instead of in every file.
@@ -33,13 +35,13 @@ bool contains(std::string_view text, std::string_view part);
 
 // One line that is safe for a terminal or a log: control and direction characters are spelled out.
 std::string printable(std::string_view text);
+inline std::string printable(const Message& message) { return printable(message.text()); }
 std::size_t display_width(std::string_view text);
 
 std::string_view trimmed(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 std::string joined(std::span<const std::string> parts, std::string_view separator);
-// "a, b, c and 4 more"
-std::string some_of(std::span<const std::string> parts, std::size_t shown = 3);
+
 std::string replaced(std::string text, std::string_view from, std::string_view to);
 // At most `most` bytes, with "..." in the place of its middle.
 std::string shortened(std::string_view text, std::size_t most);

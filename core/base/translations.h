@@ -1,7 +1,7 @@
 // The library nvpe_translations, which the build makes from translations/. The service does not link it.
 #pragma once
 
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 
 namespace nvpe {
 

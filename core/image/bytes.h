@@ -7,7 +7,7 @@
 #include <string>
 
 #include "core/base/disk.h"
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 
 namespace nvpe {
 

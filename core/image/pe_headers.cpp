@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "core/base/text.h"
 
 namespace nvpe {

@@ -4,8 +4,8 @@
 #include <ranges>
 #include <tuple>
 
+#include "core/base/message.h"
 #include "core/base/path.h"
-#include "core/base/sentence.h"
 #include "core/base/text.h"
 
 namespace nvpe {

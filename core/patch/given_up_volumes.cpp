@@ -3,9 +3,9 @@
 #include <charconv>
 
 #include "core/base/encoding.h"
+#include "core/base/message.h"
 #include "core/base/path.h"
 #include "core/base/replacement.h"
-#include "core/base/sentence.h"
 #include "core/base/text.h"
 
 namespace nvpe {

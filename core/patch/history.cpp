@@ -4,9 +4,9 @@
 #include <map>
 
 #include "core/base/json.h"
+#include "core/base/message.h"
 #include "core/base/path.h"
 #include "core/base/replacement.h"
-#include "core/base/sentence.h"
 #include "core/base/text.h"
 #include "core/base/time.h"
 
@@ -97,7 +97,7 @@ void HistoryWriter::save() {
     append();
     unsaved_.clear();
     problem_ = lost_ == 0
-                   ? ""
+                   ? Message()
                    : tr_count("The history lacks {count} change from a time when it could not be written",
                               "The history lacks {count} changes from a time when it could not be written", lost_);
   } catch (const IoError& error) {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/base/message.h"
 #include "core/base/replacement.h"
-#include "core/base/sentence.h"
 #include "core/base/text.h"
 
 namespace nvpe {
@@ -21,7 +21,7 @@ bool is_torn(std::string_view line) {
   return std::holds_alternative<LineFault>(parsed) && std::get<LineFault>(parsed) == LineFault::not_json;
 }
 
-std::string_view complaint_about(LineFault fault) {
+Translatable complaint_about(LineFault fault) {
   if (fault == LineFault::newer_format) return tr_later("line {line} of {path} was written by a newer nvpe");
   return fault == LineFault::bad_field ? tr_later("line {line} of {path} is damaged: a field is missing or wrong")
                                        : tr_later("line {line} of {path} is damaged");
@@ -122,8 +122,9 @@ void Journal::guard(const std::function<void()>& work) {
     work();
   } catch (const IoError& error) {
     const bool is_locked = error.fault() == Fault::busy;
-    failure_ = is_locked ? tr("another program keeps {path} or its lock open. Close that program", {{"path", path_}})
-                         : error.what();
+    failure_ = is_locked
+                   ? tr("another program keeps {path} or its lock open. Close that program", {{"path", path_}}).text()
+                   : error.what();
     throw JournalError(is_locked ? JournalError::Kind::locked : JournalError::Kind::unusable, failure_);
   } catch (const JournalError& error) {
     if (problem_.empty()) failure_ = error.what();

@@ -3,8 +3,8 @@
 #include <string>
 
 #include "core/base/disk.h"
+#include "core/base/message.h"
 #include "core/base/name_table.h"
-#include "core/base/sentence.h"
 #include "core/image/gpu_fit.h"
 
 namespace nvpe {

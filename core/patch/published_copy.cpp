@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "core/base/message.h"
 #include "core/base/path.h"
 #include "core/base/replacement.h"
-#include "core/base/sentence.h"
 #include "core/base/text.h"
 #include "core/patch/data_folder.h"
 #include "core/patch/ledger.h"

@@ -3,15 +3,15 @@
 #include <algorithm>
 
 #include "core/base/lists.h"
+#include "core/base/message.h"
 #include "core/base/path.h"
-#include "core/base/sentence.h"
+#include "core/base/pattern.h"
 #include "core/base/text.h"
 #include "diagnose/doctor/checks.h"
-#include "diagnose/explain/pattern.h"
-#include "diagnose/frameworks/cuda.h"
-#include "diagnose/frameworks/offers.h"
-#include "diagnose/frameworks/torch_builds.h"
-#include "diagnose/installed/versions.h"
+#include "python/frameworks/cuda.h"
+#include "python/frameworks/offers.h"
+#include "python/frameworks/torch_builds.h"
+#include "python/installed/versions.h"
 
 namespace nvpe {
 namespace {
@@ -131,7 +131,7 @@ Lines conda_packages_for(const CheckContext& context, const std::string& cuda, c
 
 std::string describe(const Gpu& gpu) {
   return tr("{gpu} (compute capability {capability})",
-            {{"gpu", tr(gpu.name)}, {"capability", capability_text(gpu.capability)}});
+            {{"gpu", tr_if_known(gpu.name)}, {"capability", capability_text(gpu.capability)}});
 }
 
 std::string command_to_install(const CheckContext& context, Lines wanted, const Distribution* present) {
@@ -151,8 +151,8 @@ void advise_for_gpu(const CheckContext& context, const Framework& framework, Cap
   const auto offer_for = [&](std::string_view python) {
     return gpu_offer(profile, gpu, context.machine.driver, python, cuda);
   };
-  finding.fix.push_back(profile.gpu_advice.empty() ? tr("Install a release of it that was made for this GPU.")
-                                                   : tr(profile.gpu_advice));
+  finding.fix.push_back(profile.gpu_advice.english.empty() ? tr("Install a release of it that was made for this GPU.")
+                                                           : tr(profile.gpu_advice));
   if (const GpuOffer* offer = offer_for(examined.python.version)) {
     advise_to_take(context, framework, *offer, finding);
   } else if (const GpuOffer* other = offer_for("")) {

@@ -1,12 +1,12 @@
 // Whether `python` would start the environment that has the framework.
 #include "core/base/lists.h"
+#include "core/base/message.h"
 #include "core/base/path.h"
 #include "core/base/path_key.h"
-#include "core/base/sentence.h"
 #include "core/base/text.h"
 #include "diagnose/doctor/checks.h"
-#include "diagnose/installed/known_environments.h"
-#include "diagnose/installed/lookup.h"
+#include "python/installed/known_environments.h"
+#include "python/installed/lookup.h"
 
 namespace nvpe {
 namespace {

@@ -1,13 +1,13 @@
 // Whether each framework was built for a GPU at all, and whether the driver and CUDA's variables suit that build.
 #include <algorithm>
 
+#include "core/base/message.h"
 #include "core/base/path.h"
-#include "core/base/sentence.h"
 #include "core/base/shell.h"
 #include "core/base/text.h"
 #include "diagnose/doctor/advice.h"
 #include "diagnose/doctor/checks.h"
-#include "diagnose/installed/lookup.h"
+#include "python/installed/lookup.h"
 
 namespace nvpe {
 namespace {

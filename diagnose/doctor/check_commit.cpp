@@ -1,9 +1,9 @@
 // "The paging file is too small."
 #include <algorithm>
 
+#include "core/base/message.h"
 #include "core/base/path.h"
 #include "core/base/path_key.h"
-#include "core/base/sentence.h"
 #include "core/base/shell.h"
 #include "core/base/text.h"
 #include "diagnose/doctor/checks.h"

@@ -1,13 +1,13 @@
 // "No kernel image is available": whether what would be loaded has code for the GPU.
 #include <algorithm>
 
+#include "core/base/message.h"
 #include "core/base/path.h"
-#include "core/base/sentence.h"
 #include "core/base/text.h"
 #include "core/env/names.h"
 #include "diagnose/doctor/advice.h"
 #include "diagnose/doctor/checks.h"
-#include "diagnose/frameworks/cuda.h"
+#include "python/frameworks/cuda.h"
 
 namespace nvpe {
 namespace {
@@ -18,11 +18,11 @@ std::string targets_line(const std::string& path, const GpuCode& code) {
 
 enum class Mismatch { too_new, too_old, for_others };
 
-constexpr NameTable<Mismatch, 3> kMismatchesOfBuilds{
+constexpr NameTable<Mismatch, 3, Translatable> kMismatchesOfBuilds{
     {{{Mismatch::too_new, tr_later("{package} has no code for {gpu}: the build is too new.")},
       {Mismatch::too_old, tr_later("{package} has no code for {gpu}: the build is too old.")},
       {Mismatch::for_others, tr_later("{package} has no code for {gpu}: the build is made for other GPUs.")}}}};
-constexpr NameTable<Mismatch, 3> kMismatchesOfLibraries{
+constexpr NameTable<Mismatch, 3, Translatable> kMismatchesOfLibraries{
     {{{Mismatch::too_new, tr_later("This {library} has no code for {gpu}: it is too new.")},
       {Mismatch::too_old, tr_later("This {library} has no code for {gpu}: it is too old.")},
       {Mismatch::for_others, tr_later("This {library} has no code for {gpu}: it is made for other GPUs.")}}}};

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "core/base/text.h"
 #include "diagnose/doctor/checks.h"
-#include "diagnose/installed/lookup.h"
+#include "python/installed/lookup.h"
 
 namespace nvpe {
 

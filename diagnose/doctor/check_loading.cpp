@@ -1,12 +1,12 @@
 // Errors 126, 127, 193 and 1114, for the frameworks and for every other package's modules.
 #include <algorithm>
 
+#include "core/base/message.h"
 #include "core/base/path.h"
-#include "core/base/sentence.h"
 #include "core/base/text.h"
 #include "diagnose/doctor/checks.h"
 #include "diagnose/doctor/load_findings.h"
-#include "diagnose/installed/lookup.h"
+#include "python/installed/lookup.h"
 
 namespace nvpe {
 namespace {
@@ -212,7 +212,7 @@ void check_first_runtime(const CheckContext& context, const Startup& startup, co
   const ExaminedEnvironment& examined = context.examined;
   if (!needs_new_runtime(context, startup)) return;
   const std::string title = startup.framework->title();
-  const auto report_if_old = [&](const std::string& path, Severity severity, std::string_view message) {
+  const auto report_if_old = [&](const std::string& path, Severity severity, Translatable message) {
     const Version& version = examined.files->version(path);
     if (!version.is_known() || version >= Version{14, 40}) return false;
     findings.push_back({FindingId::dll_init_failed,
@@ -243,7 +243,7 @@ void check_first_runtime(const CheckContext& context, const Startup& startup, co
 
 std::string what_is_out_of_sight(const CheckContext& context, const DllNames& names) {
   if (!context.machine.is_windows) return tr("Windows' own DLLs and PATH cannot be seen from Linux");
-  return names.empty() ? ""
+  return names.empty() ? Message()
                        : tr("whether {files} can be found depends on the user's PATH",
                             {{"files", some_of(Lines(names.begin(), names.end()))}});
 }

@@ -1,14 +1,14 @@
 // Packages that were built for another torch or NumPy than the one that is installed.
 #include <algorithm>
 
+#include "core/base/message.h"
 #include "core/base/path.h"
-#include "core/base/sentence.h"
 #include "core/base/text.h"
 #include "diagnose/doctor/advice.h"
 #include "diagnose/doctor/checks.h"
-#include "diagnose/frameworks/torch_builds.h"
-#include "diagnose/installed/lookup.h"
-#include "diagnose/installed/versions.h"
+#include "python/frameworks/torch_builds.h"
+#include "python/installed/lookup.h"
+#include "python/installed/versions.h"
 
 namespace nvpe {
 namespace {

@@ -2,13 +2,13 @@
 #include <algorithm>
 
 #include "core/base/lists.h"
+#include "core/base/message.h"
 #include "core/base/path.h"
-#include "core/base/sentence.h"
 #include "core/base/shell.h"
 #include "core/base/text.h"
 #include "diagnose/doctor/advice.h"
 #include "diagnose/doctor/checks.h"
-#include "diagnose/installed/lookup.h"
+#include "python/installed/lookup.h"
 
 namespace nvpe {
 namespace {
@@ -151,7 +151,8 @@ CheckOutcome check_python(const CheckContext& context) {
 CheckOutcome check_wheel_tags(const CheckContext& context) {
   const ExaminedEnvironment& examined = context.examined;
   if (examined.distributions.empty() && examined.libraries.empty()) return kDoesNotApply;
-  CheckOutcome outcome{.not_checked = examined.python.version.empty() ? tr("nothing tells which Python it is") : ""};
+  CheckOutcome outcome{.not_checked =
+                           examined.python.version.empty() ? tr("nothing tells which Python it is") : Message()};
   for (const Distribution& distribution : examined.distributions) {
     const bool has_only_linux_code = distribution.has_linux_libraries && distribution.libraries.empty();
     if (has_only_linux_code && (distribution.name == "triton" || distribution.name == "bitsandbytes")) {

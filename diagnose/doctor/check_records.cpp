@@ -4,12 +4,12 @@
 #include <unordered_map>
 
 #include "core/base/lists.h"
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "core/base/text.h"
 #include "core/env/names.h"
 #include "diagnose/doctor/advice.h"
 #include "diagnose/doctor/checks.h"
-#include "diagnose/installed/lookup.h"
+#include "python/installed/lookup.h"
 
 namespace nvpe {
 namespace {

@@ -3,11 +3,11 @@
 #include <map>
 
 #include "core/base/lists.h"
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "core/base/text.h"
 #include "diagnose/doctor/advice.h"
 #include "diagnose/doctor/checks.h"
-#include "diagnose/installed/versions.h"
+#include "python/installed/versions.h"
 
 namespace nvpe {
 namespace {

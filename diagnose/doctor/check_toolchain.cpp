@@ -1,11 +1,11 @@
 // Whether this shell can build a JIT extension.
+#include "core/base/message.h"
 #include "core/base/path.h"
-#include "core/base/sentence.h"
 #include "core/base/shell.h"
 #include "core/base/text.h"
 #include "diagnose/doctor/checks.h"
 #include "diagnose/doctor/toolchain.h"
-#include "diagnose/installed/lookup.h"
+#include "python/installed/lookup.h"
 
 namespace nvpe {
 namespace {
@@ -137,7 +137,7 @@ CheckOutcome check_toolchain(const CheckContext& context) {
 
 std::vector<std::string> source_build_checklist(const CheckContext& context) {
   const Toolchain toolchain = context.machine.is_windows ? find_toolchain(context.disk, context.machine) : Toolchain{};
-  const auto line = [&](std::string_view need, const std::optional<std::string>& found) {
+  const auto line = [&](const Message& need, const std::optional<std::string>& found) {
     return tr("{subject}: {detail}",
               {{"subject", need},
                {"detail", !context.machine.is_windows ? tr("not checked on Linux") : found.value_or(tr("not found"))}});

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/base/lists.h"
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "core/base/text.h"
 #include "diagnose/doctor/checks.h"
 
@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t kMostFindingsEach = 50;
 
 struct TitledCheck {
-  std::string_view title;
+  Translatable title;
   CheckOutcome (*run)(const CheckContext&);
 };
 

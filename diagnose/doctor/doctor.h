@@ -1,8 +1,8 @@
 // Names what will fail in an environment, by reading its files. Nothing is loaded or run.
 #pragma once
 
-#include "diagnose/doctor/examined_environment.h"
 #include "diagnose/finding.h"
+#include "python/examined_environment.h"
 
 namespace nvpe {
 

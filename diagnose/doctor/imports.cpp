@@ -4,7 +4,7 @@
 #include <map>
 
 #include "core/base/lists.h"
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "core/base/text.h"
 #include "diagnose/doctor/advice.h"
 #include "diagnose/explain/confirm.h"
@@ -134,7 +134,7 @@ bool is_idle_plug_in(const ImportTrial& trial, const ExaminedEnvironment& examin
 
 CheckReport report_of(const ImportTrial& trial) {
   return {"import " + trial.modules.front(), trial.has_passed() ? CheckResult::pass : CheckResult::fail,
-          trial.has_passed() && !trial.gpu_step.empty() ? tr("and a sum on the GPU") : "", true};
+          trial.has_passed() && !trial.gpu_step.empty() ? tr("and a sum on the GPU") : Message(), true};
 }
 
 }  // namespace

@@ -4,20 +4,20 @@
 #include <map>
 
 #include "core/base/lists.h"
+#include "core/base/message.h"
 #include "core/base/path.h"
-#include "core/base/sentence.h"
 #include "core/base/shell.h"
 #include "core/base/text.h"
 #include "core/env/names.h"
-#include "diagnose/frameworks/cuda.h"
-#include "diagnose/installed/lookup.h"
+#include "python/frameworks/cuda.h"
+#include "python/installed/lookup.h"
 
 namespace nvpe {
 namespace {
 
 using Kind = LoadFault::Kind;
 
-constexpr NameTable<LoadEffect, 4> kLoadEffects{
+constexpr NameTable<LoadEffect, 4, Translatable> kLoadEffects{
     {{{LoadEffect::no_import, tr_later("{package} cannot be imported: {cause}")},
       {LoadEffect::some_modules, tr_later("{package} cannot load all its modules: {cause}")},
       {LoadEffect::no_modules, tr_later("{package} cannot load its modules: {cause}")},

@@ -4,8 +4,8 @@
 
 #include "core/base/json.h"
 #include "core/base/lists.h"
+#include "core/base/message.h"
 #include "core/base/path.h"
-#include "core/base/sentence.h"
 #include "core/base/text.h"
 #include "core/image/linkage.h"
 

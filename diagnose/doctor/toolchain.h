@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/versions.h"
-#include "diagnose/installed/lookup.h"
+#include "python/installed/lookup.h"
 
 namespace nvpe {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "core/base/lists.h"
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "core/base/text.h"
 #include "diagnose/doctor/advice.h"
-#include "diagnose/installed/module_names.h"
+#include "python/installed/module_names.h"
 
 namespace nvpe {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "core/base/text.h"
 #include "diagnose/explain/incidents.h"
 

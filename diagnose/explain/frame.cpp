@@ -3,10 +3,10 @@
 #include <array>
 #include <ranges>
 
+#include "core/base/pattern.h"
 #include "core/base/text.h"
 #include "diagnose/explain/log_text.h"
-#include "diagnose/explain/pattern.h"
-#include "diagnose/installed/versions.h"
+#include "python/installed/versions.h"
 
 namespace nvpe {
 namespace {

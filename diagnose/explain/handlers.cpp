@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "core/base/sentence.h"
+#include "core/base/message.h"
+#include "core/base/pattern.h"
 #include "core/base/text.h"
-#include "diagnose/explain/pattern.h"
-#include "diagnose/installed/module_names.h"
-#include "diagnose/installed/versions.h"
+#include "python/installed/module_names.h"
+#include "python/installed/versions.h"
 
 namespace nvpe {
 namespace {

@@ -4,9 +4,9 @@
 #include <map>
 #include <ranges>
 
+#include "core/base/pattern.h"
 #include "core/base/text.h"
-#include "diagnose/explain/pattern.h"
-#include "diagnose/installed/versions.h"
+#include "python/installed/versions.h"
 
 namespace nvpe {
 namespace {

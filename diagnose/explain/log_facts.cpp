@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "core/base/sentence.h"
+#include "core/base/message.h"
+#include "core/base/pattern.h"
 #include "core/base/text.h"
 #include "core/env/names.h"
 #include "diagnose/explain/log_rules.h"
-#include "diagnose/explain/pattern.h"
-#include "diagnose/frameworks/cuda.h"
-#include "diagnose/installed/versions.h"
+#include "python/frameworks/cuda.h"
+#include "python/installed/versions.h"
 
 namespace nvpe {
 namespace {
@@ -62,7 +62,7 @@ std::string package_in(const Excerpt& excerpt) {
 
 std::string with_facts(std::string_view pattern, const Excerpt& excerpt, const std::string& package) {
   static const Pattern place(R"(\{(\w+)\|([^}]*)\})");
-  const std::string sentence = tr(pattern);
+  const std::string sentence = tr_if_known(pattern);
   std::string_view rest = sentence;
   std::string text;
   while (const std::optional<Groups> groups = place.find(rest)) {

@@ -4,9 +4,9 @@
 #include <ranges>
 #include <utility>
 
+#include "core/base/pattern.h"
 #include "core/base/text.h"
 #include "diagnose/explain/log_text.h"
-#include "diagnose/explain/pattern.h"
 
 namespace nvpe {
 namespace {

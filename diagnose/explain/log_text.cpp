@@ -9,9 +9,9 @@
 #include <utility>
 
 #include "core/base/encoding.h"
-#include "core/base/sentence.h"
+#include "core/base/message.h"
+#include "core/base/pattern.h"
 #include "core/base/text.h"
-#include "diagnose/explain/pattern.h"
 
 namespace nvpe {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "core/base/lists.h"
+#include "core/base/pattern.h"
 #include "core/base/text.h"
 #include "diagnose/doctor/advice.h"
-#include "diagnose/explain/pattern.h"
-#include "diagnose/installed/module_names.h"
+#include "python/installed/module_names.h"
 
 namespace nvpe {
 namespace {

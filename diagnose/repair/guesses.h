@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "diagnose/doctor/examined_environment.h"
 #include "diagnose/explain/cause.h"
+#include "python/examined_environment.h"
 
 namespace nvpe {
 

@@ -6,7 +6,7 @@
 #include "core/base/json.h"
 #include "core/base/lists.h"
 #include "core/base/text.h"
-#include "diagnose/installed/versions.h"
+#include "python/installed/versions.h"
 
 namespace nvpe {
 namespace {

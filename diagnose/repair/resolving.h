@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "diagnose/doctor/examined_environment.h"
 #include "diagnose/finding.h"
+#include "python/examined_environment.h"
 
 namespace nvpe {
 

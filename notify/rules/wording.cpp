@@ -1,6 +1,6 @@
 #include "notify/rules/wording.h"
 
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "core/base/text.h"
 
 namespace nvpe::notify {
@@ -46,11 +46,12 @@ std::string what_would_help(const RunningJob& job, const Commit& commit) {
 
 Notification notification_of_error(std::string_view environment, std::string_view summary) {
   return {tr("Something in {name} will fail", {{"name", short_name_of(environment)}}),
-          cut_to(kMostOfASummary, summary) + '\n' + tr("Click to see the cause and a repair.")};
+          cut_to(kMostOfASummary, summary) + '\n' + tr("Click to see the cause and a repair.").text()};
 }
 
 Notification notification_of_commit(std::string_view summary) {
-  return {tr("Memory is about to run out"), cut_to(kMostOfASummary, summary) + '\n' + tr("Click to see your jobs.")};
+  return {tr("Memory is about to run out"),
+          cut_to(kMostOfASummary, summary) + '\n' + tr("Click to see your jobs.").text()};
 }
 
 std::string commit_summary(const RunningJob& job, const Commit& commit) {

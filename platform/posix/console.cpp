@@ -8,7 +8,7 @@
 #include <cstring>
 
 #include "core/base/disk.h"
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "platform/machine.h"
 
 namespace nvpe::platform {

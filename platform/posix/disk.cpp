@@ -11,8 +11,8 @@
 #include <cstring>
 #include <utility>
 
+#include "core/base/message.h"
 #include "core/base/path.h"
-#include "core/base/sentence.h"
 #include "core/base/text.h"
 
 namespace nvpe::posix {

@@ -1,8 +1,8 @@
 // There is no service on Linux.
 #include "platform/installed.h"
 
+#include "core/base/message.h"
 #include "core/base/path.h"
-#include "core/base/sentence.h"
 #include "platform/files.h"
 #include "platform/machine.h"
 

@@ -2,7 +2,7 @@
 #include "platform/programs.h"
 
 #include "core/base/disk.h"
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 
 namespace nvpe::platform {
 

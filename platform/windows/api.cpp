@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "core/base/text.h"
 
 namespace nvpe::win {

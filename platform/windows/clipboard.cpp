@@ -2,7 +2,7 @@
 
 #include <cwchar>
 
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "platform/console.h"
 
 namespace nvpe::platform {
@@ -13,7 +13,7 @@ class OpenedClipboard {
   // Only one program can have it open, and clipboard managers open it after each copy.
   OpenedClipboard() {
     for (int tries_left = 10; !OpenClipboard(nullptr); --tries_left) {
-      win::check(tries_left > 0, "open", tr("the clipboard"));
+      win::check(tries_left > 0, "open", tr("the clipboard").text());
       Sleep(50);
     }
   }

@@ -1,6 +1,6 @@
 #include "platform/windows/api.h"
 
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "platform/console.h"
 #include "platform/windows/wine.h"
 
@@ -37,7 +37,7 @@ void write(Stream stream, std::string_view text) {
   if (is_terminal(stream)) {
     const std::wstring units = win::wide(text);
     win::check(WriteConsoleW(handle_of(stream), units.data(), static_cast<DWORD>(units.size()), &written, nullptr),
-               "write", tr("the output"));
+               "write", tr("the output").text());
     return;
   }
   std::string recoded;
@@ -45,7 +45,7 @@ void write(Stream stream, std::string_view text) {
   for (; !text.empty(); text.remove_prefix(written)) {
     win::check(
         WriteFile(handle_of(stream), text.data(), static_cast<DWORD>(text.size()), &written, nullptr) && written > 0,
-        "write", tr("the output"));
+        "write", tr("the output").text());
   }
 }
 

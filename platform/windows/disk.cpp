@@ -1,7 +1,7 @@
 #include "platform/windows/disk.h"
 
+#include "core/base/message.h"
 #include "core/base/path.h"
-#include "core/base/sentence.h"
 #include "core/base/text.h"
 #include "core/env/names.h"
 #include "platform/windows/acting_disk.h"

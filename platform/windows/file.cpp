@@ -1,6 +1,6 @@
 #include "platform/windows/file.h"
 
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "platform/windows/file_ids.h"
 
 namespace nvpe::win {

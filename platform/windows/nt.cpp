@@ -1,6 +1,6 @@
 #include "platform/windows/nt.h"
 
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 
 namespace nvpe::win {
 

@@ -1,6 +1,6 @@
 #include <chrono>
 
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "core/base/text.h"
 #include "platform/installed.h"
 #include "platform/windows/pipe.h"

@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "core/base/sentence.h"
+#include "core/base/message.h"
 #include "platform/windows/token.h"
 
 namespace nvpe::win {

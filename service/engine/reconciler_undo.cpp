@@ -31,7 +31,7 @@ void Reconciler::learn(UndoAccount account, Time now) {
   std::erase_if(account.files, [](const auto& file) { return file.second.edited; });
   if (const std::vector<std::string> gaps = account.gaps.lines();
       !gaps.empty() && (!undo_ || undo_->gaps.lines() != gaps))
-    reporter_.emit({EventId::not_restored, formatted("Restoring cannot finish: {}.", some_of(gaps, 10))});
+    reporter_.emit({EventId::not_restored, formatted("Restoring cannot finish: {}.", some_of(gaps, 10).text())});
   // Nothing announces that a file is free or a ledger mended. A volume that comes back is noticed.
   if (is_any_pending || !account.gaps.unread.empty()) scheduler_.account_for_records(now + 15s);
   undo_ = std::move(account);

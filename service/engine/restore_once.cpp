@@ -33,16 +33,16 @@ RestoreResult restore_once(Settings settings, const MachineFacts& machine, DiskP
   };
   const std::vector<std::string> gaps =
       restore_everywhere(settings, machine, disks, {own_disk, ledgers.own()}, {restore, report}).lines();
-  const std::string in_public =
-      formatted("Not restored: {}{}{} that nvpe's log file names.", some_of(gaps, 10), gaps.empty() ? "" : "; and ",
-                result.left.size() == 1 ? "1 file or folder" : formatted("{} files or folders", result.left.size()));
+  const std::string in_public = formatted(
+      "Not restored: {}{}{} that nvpe's log file names.", some_of(gaps, 10).text(), gaps.empty() ? "" : "; and ",
+      result.left.size() == 1 ? "1 file or folder" : formatted("{} files or folders", result.left.size()));
   add_all(result.left, gaps);
 
   reporter.flush(Time(), true);
   if (!history.problem().empty()) reporter.emit({EventId::ledger_problem, history.problem() + '.'});
   if (!result.left.empty()) {
     reporter.emit({EventId::not_restored,
-                   formatted("Not restored: {}.", some_of(result.left, 20)),
+                   formatted("Not restored: {}.", some_of(result.left, 20).text()),
                    Audience::admins(),
                    {},
                    in_public});

@@ -129,13 +129,13 @@ void SettingsKeeper::apply() {
   }
   if (!special.empty())
     reporter_.emit(event_about_settings(EventId::settings_applied,
-                                        formatted("Roots with their own settings: {}.", some_of(special, 10))));
+                                        formatted("Roots with their own settings: {}.", some_of(special, 10).text())));
   reporter_.emit({EventId::settings_applied,
                   formatted("Settings applied: {} mode, discovery {}, {}, {}.", kModes.name(settings.mode),
                             settings.discover ? "on" : "off", counted(settings.roots.size(), "root"),
                             counted(settings.exclude.size(), "exclusion"))});
   if (!resolved.warnings.empty()) {
-    reporter_.emit(event_about_settings(EventId::settings_warning, some_of(resolved.warnings)));
+    reporter_.emit(event_about_settings(EventId::settings_warning, some_of(resolved.warnings).text()));
   }
 }
 

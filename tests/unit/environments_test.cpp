@@ -1,5 +1,5 @@
 // Environments as students really break them, and the layouts that Python reads.
-#include "diagnose/installed/requirements.h"
+#include "python/installed/requirements.h"
 #include "tests/support/doctor_fixture.h"
 
 namespace nvpe::testing {

@@ -1,5 +1,5 @@
 // What `doctor` finds in any package: DLLs that do not load, versions that do not fit, and files that it cannot judge.
-#include "diagnose/installed/known_environments.h"
+#include "python/installed/known_environments.h"
 #include "tests/support/doctor_fixture.h"
 
 namespace nvpe::testing {

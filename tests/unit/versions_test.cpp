@@ -1,10 +1,10 @@
 // Version ranges, the names of GPUs, and the builds of torch that fit them.
-#include "diagnose/installed/versions.h"
+#include "python/installed/versions.h"
 
 #include <gtest/gtest.h>
 
 #include "core/image/gpu_names.h"
-#include "diagnose/frameworks/torch_builds.h"
+#include "python/frameworks/torch_builds.h"
 
 namespace nvpe::testing {
 namespace {

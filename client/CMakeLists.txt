@@ -1,0 +1,17 @@
+add_library(nvpe_client STATIC
+  ask.cpp
+  confirmed_explanation.cpp
+  environment_choice.cpp
+  examination.cpp
+  feedback.cpp
+  files/backup.cpp
+  files/coverage_forecast.cpp
+  files/editor.cpp
+  files/file_search.cpp
+  files/local_disk.cpp
+  files/typed_path.cpp
+  importer.cpp
+  installed_settings.cpp
+  running_jobs.cpp
+  trust.cpp)
+target_link_libraries(nvpe_client PUBLIC nvpe_access nvpe_diagnose nvpe_user_platform)

@@ -1,0 +1,34 @@
+// Warnings and progress. They go to standard error, so that they never mix with JSON.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string_view>
+
+#include "core/base/message.h"
+
+namespace nvpe {
+
+// If this fails, there is nowhere left to say so, and the results still count.
+void print_to_error(std::string_view text);
+void warn(const Message& line);
+void warn(std::string_view line);
+
+// A count on standard error once work has taken more than a moment.
+class Progress {
+ public:
+  Progress() = default;
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress();
+
+  void step(const Message& what);
+  void show(const Message& text);
+
+ private:
+  std::chrono::steady_clock::time_point next_ = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+  std::uint64_t count_ = 0;
+  std::size_t shown_ = 0;
+};
+
+}  // namespace nvpe

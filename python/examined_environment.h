@@ -1,0 +1,88 @@
+// The environment under examination, read once for all checks.
+#pragma once
+
+#include "core/base/path_key.h"
+#include "core/patch/patcher.h"
+#include "python/frameworks/startup.h"
+#include "python/installed/package_manager.h"
+
+namespace nvpe {
+
+struct Library {
+  std::string path;
+  Outcome outcome;
+  bool is_outside = false;  // a framework loads it from elsewhere, as from a toolkit
+  bool is_in_use = true;    // false for a build or an NVIDIA library that no framework here would load
+
+  bool has_gpu_code() const { return outcome.state != State::no_fatbin; }
+  // For one whose GPU code is damaged, is being written, or is in a form that nvpe does not know.
+  std::string why_unread() const;
+};
+
+struct Leftover {
+  std::string path;
+  std::uint64_t bytes = 0;
+};
+
+// A folder inside an environment means that environment, unless it has packages of its own.
+Environment environment_at(Disk& disk, const std::string& folder);
+
+// What `doctor --fix` would make of a library, without doing it.
+using JudgeLibrary = std::function<Outcome(const std::string& path)>;
+
+// Its parts point at each other, so it stays where it was made.
+class ExaminedEnvironment {
+ public:
+  ExaminedEnvironment(Disk& disk, const JudgeLibrary& judge, const MachineFacts& machine, const std::string& folder);
+  ExaminedEnvironment(const ExaminedEnvironment&) = delete;
+  ExaminedEnvironment& operator=(const ExaminedEnvironment&) = delete;
+
+  const Framework* torch() const { return find_framework(frameworks, FrameworkId::torch); }
+  // The one that Python finds first.
+  const Distribution* distribution(std::string_view name) const;
+  const Distribution* distribution_of(const Framework& framework) const;
+  const Distribution* distribution_with_module(std::string_view module) const;
+  // Of several versions that are installed over each other.
+  const Distribution* newest(std::string_view name) const;
+  // Those that no other requires, which are what somebody asked for.
+  std::vector<const Distribution*> unrequired() const;
+  const Framework* framework_in(const Distribution& package) const;
+  // A build for a GPU is hard to come by, and its version decides which CUDA it needs.
+  bool is_gpu_build(const Distribution& package) const;
+  // The package whose record has this file, and the framework that it is a part of.
+  const Distribution* owner_of(const std::string& library) const;
+  const Framework* framework_of(const std::string& library) const;
+  // As Python starts, before any import.
+  Process new_process() const;
+  // The folders and libraries that could not be read so far.
+  std::vector<std::string> unreadable() const;
+
+  const Environment environment;
+  const Python python;
+  const PackageManager manager;
+  const std::vector<Distribution> distributions;
+  const std::vector<Framework> frameworks;
+  const std::unique_ptr<LibraryFiles> files;
+  std::vector<Startup> startups;  // one for each framework
+  std::vector<Library> libraries;
+  // By folded name: where a record has a file that is not there.
+  std::multimap<std::string, std::string> gone_libraries;
+  std::vector<Leftover> leftovers;
+
+ private:
+  void start_frameworks(Disk& disk);
+  void read_files(Disk& disk, const JudgeLibrary& judge, const std::string& top);
+  void add_library(Disk& disk, const JudgeLibrary& judge, const std::string& path);
+  void add_what_is_loaded(Disk& disk, const JudgeLibrary& judge);
+
+  const MachineFacts& machine_;
+  std::vector<std::string> unlisted_folders_;
+  std::map<std::string, const Distribution*, std::less<>> by_name_;
+  std::map<const Framework*, const Distribution*> by_framework_;
+  PathMap<const Distribution*> owners_;
+};
+
+// Without reading any library.
+std::vector<Framework> frameworks_in(Disk& disk, const MachineFacts& machine, const Environment& environment);
+
+}  // namespace nvpe
