@@ -49,6 +49,8 @@ class ExaminedEnvironment {
   const Framework* framework_in(const Distribution& package) const;
   // A build for a GPU is hard to come by, and its version decides which CUDA it needs.
   bool is_gpu_build(const Distribution& package) const;
+  // Whether a fix may change its version. One from a folder or URL may have an unrelated namesake in the index.
+  bool may_move(const Distribution& package) const { return package.is_from_an_index && !is_gpu_build(package); }
   // The package whose record has this file, and the framework that it is a part of.
   const Distribution* owner_of(const std::string& library) const;
   const Framework* framework_of(const std::string& library) const;

@@ -8,9 +8,9 @@
 #include "core/base/pattern.h"
 #include "core/base/text.h"
 #include "diagnose/doctor/checks.h"
+#include "python/catalog/offers.h"
+#include "python/catalog/torch_builds.h"
 #include "python/frameworks/cuda.h"
-#include "python/frameworks/offers.h"
-#include "python/frameworks/torch_builds.h"
 #include "python/installed/versions.h"
 
 namespace nvpe {

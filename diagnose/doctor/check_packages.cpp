@@ -6,7 +6,7 @@
 #include "core/base/text.h"
 #include "diagnose/doctor/advice.h"
 #include "diagnose/doctor/checks.h"
-#include "python/frameworks/torch_builds.h"
+#include "python/catalog/torch_builds.h"
 #include "python/installed/lookup.h"
 #include "python/installed/versions.h"
 

@@ -6,7 +6,7 @@
 #include "core/base/message.h"
 #include "core/base/text.h"
 #include "diagnose/doctor/advice.h"
-#include "python/installed/module_names.h"
+#include "python/catalog/module_names.h"
 
 namespace nvpe {
 namespace {

@@ -5,7 +5,7 @@
 #include "core/base/message.h"
 #include "core/base/pattern.h"
 #include "core/base/text.h"
-#include "python/installed/module_names.h"
+#include "python/catalog/module_names.h"
 #include "python/installed/versions.h"
 
 namespace nvpe {

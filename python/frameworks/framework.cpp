@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/base/versions.h"
 #include "core/env/names.h"
+#include "core/image/linkage.h"
 #include "python/frameworks/cuda.h"
 #include "python/installed/distributions.h"
 #include "python/installed/lookup.h"

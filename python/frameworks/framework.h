@@ -1,7 +1,7 @@
 // The frameworks that an environment's Python would import, and how each was built.
 #pragma once
 
-#include "python/frameworks/profile.h"
+#include "python/catalog/profile.h"
 #include "python/installed/distributions.h"
 
 namespace nvpe {

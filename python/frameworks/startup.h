@@ -2,6 +2,7 @@
 #pragma once
 
 #include "python/frameworks/framework.h"
+#include "python/loader/process.h"
 
 namespace nvpe {
 

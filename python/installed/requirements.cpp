@@ -1,10 +1,8 @@
 #include "python/installed/requirements.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 
-#include "core/base/path.h"
 #include "core/base/text.h"
 #include "core/base/versions.h"
 #include "python/installed/versions.h"
@@ -105,26 +103,6 @@ std::optional<Requirement> parse_requirement(std::string_view text, const Python
       range.find_first_not_of("<>=!~,.*+0123456789abcdefghijklmnopqrstuvwxyz") == std::string::npos;
   return Requirement{name, is_readable ? range : "",
                      !marker.empty() && !MarkerReader(marker.substr(1), python).surely_holds(), contains(text, "@")};
-}
-
-bool are_builds_of_one_package(std::string_view first, std::string_view second) {
-  static constexpr std::array<std::string_view, 10> kFamilies{
-      "opencv-*python* opencv",
-      "onnxruntime onnxruntime-gpu onnxruntime-directml onnxruntime-openvino",
-      "tensorflow tensorflow-cpu tensorflow-gpu",
-      "cupy cupy-cuda*",
-      "paddlepaddle paddlepaddle-gpu",
-      "faiss-cpu faiss-gpu",
-      "pillow pillow-simd",
-      "psycopg2 psycopg2-binary",
-      "xgboost xgboost-cpu",
-      "mmcv mmcv-full mmcv-lite"};
-  return std::ranges::any_of(kFamilies, [&](std::string_view family) {
-    const auto is_member = [patterns = split(family, " ")](std::string_view name) {
-      return std::ranges::any_of(patterns, [&](std::string_view pattern) { return glob_matches(pattern, name); });
-    };
-    return first.substr(0, 4) == family.substr(0, 4) && is_member(first) && is_member(second);
-  });
 }
 
 }  // namespace nvpe

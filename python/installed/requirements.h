@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "python/catalog/packages.h"
 #include "python/installed/python.h"
 
 namespace nvpe {
@@ -26,8 +27,5 @@ std::optional<Requirement> parse_requirement(std::string_view text, const Python
 
 // The name in "numpy<2".
 std::string name_in_requirement(std::string_view text);
-
-// Such as opencv-python and opencv-python-headless. They have the same modules, so one serves for the other.
-bool are_builds_of_one_package(std::string_view first, std::string_view second);
 
 }  // namespace nvpe

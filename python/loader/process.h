@@ -4,24 +4,11 @@
 #include <set>
 
 #include "core/machine/facts.h"
+#include "python/catalog/dll_search.h"
 #include "python/installed/python.h"
 #include "python/loader/library_files.h"
 
 namespace nvpe {
-
-// A DLL that is already loaded is taken before any of these.
-enum class Search {
-  // The loaded file's own folder, python.exe's, the added ones, System32. Not PATH.
-  safe,
-  // python.exe's folder, System32, Windows, the working folder, PATH. Not the added ones.
-  legacy,
-  // Like legacy, with the loaded file's own folder in the place of python.exe's.
-  legacy_from_own_folder,
-  // As Python loads a .pyd: safe from 3.8 on, and from its own folder before.
-  python,
-  // First safe, and legacy if that finds nothing.
-  safe_then_legacy,
-};
 
 struct LoadFault {
   enum class Kind { missing, damaged, other_processor, lacks_symbols, old_runtime };

@@ -1,5 +1,5 @@
 // Each framework's profile.
-#include "python/frameworks/offers.h"
+#include "python/catalog/offers.h"
 #include "tests/support/doctor_fixture.h"
 
 namespace nvpe::testing {

@@ -4,7 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "core/image/gpu_names.h"
-#include "python/frameworks/torch_builds.h"
+#include "python/catalog/torch_builds.h"
 
 namespace nvpe::testing {
 namespace {

@@ -1,4 +1,4 @@
-#include "python/installed/module_names.h"
+#include "python/catalog/module_names.h"
 
 #include <algorithm>
 #include <array>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/machine/facts.h"
-#include "python/frameworks/profile.h"
+#include "python/catalog/profile.h"
 
 namespace nvpe {
 

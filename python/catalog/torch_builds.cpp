@@ -1,13 +1,22 @@
-#include "python/frameworks/torch_builds.h"
+#include "python/catalog/torch_builds.h"
 
+#include <algorithm>
 #include <array>
 
 #include "core/base/text.h"
 #include "core/base/versions.h"
-#include "python/installed/versions.h"
 
 namespace nvpe {
 namespace {
+
+constexpr auto kTorchPackages = std::to_array<TorchPackage>({
+    {.name = "torchvision", .is_on_torch_index = true, .has_gpu_operations = true},
+    {.name = "torchaudio", .is_on_torch_index = true},
+    {.name = "xformers", .is_on_torch_index = true, .build_file = "xformers/cpp_lib.json"},
+    {.name = kTritonForWindows},
+});
+
+constexpr auto kTorchCompanions = std::to_array<std::string_view>({"torchvision", "torchaudio"});
 
 struct TorchIndex {
   std::string_view backend;
@@ -54,18 +63,37 @@ std::string triton_for(int major, int minor) {
 
 }  // namespace
 
+const TorchPackage* torch_package(std::string_view name) {
+  const auto found = std::ranges::find(kTorchPackages, name, &TorchPackage::name);
+  return found == kTorchPackages.end() ? nullptr : &*found;
+}
+
+bool is_on_torch_index(std::string_view name) {
+  const TorchPackage* package = torch_package(name);
+  return name == kTorch || (package != nullptr && package->is_on_torch_index);
+}
+
+std::span<const std::string_view> torch_companions() { return kTorchCompanions; }
+
+bool is_torch_companion(std::string_view name) {
+  return std::ranges::find(kTorchCompanions, name) != kTorchCompanions.end();
+}
+
+std::string torch_backend_for(std::string_view cuda) { return "cu" + replaced(std::string(cuda), ".", ""); }
+
 std::optional<TorchOffer> torch_offer(Capability gpu, const Driver& driver, std::string_view python,
                                       std::string_view installed) {
   std::optional<TorchOffer> best;
   int best_merit = -1;
   for (const TorchIndex& index : kTorchIndexes) {
-    const bool has_installed = !installed.empty() && is_in_range(installed, index.other_versions);
+    const bool has_installed = !installed.empty() && Version::parse(installed).release_meets(index.other_versions);
     if (gpu < index.oldest || gpu > index.newest) continue;
-    if (!has_installed && !python.empty() && !is_in_range(python, index.pythons)) continue;
+    if (!has_installed && !python.empty() && !Version::parse(python).release_meets(index.pythons)) continue;
     const bool suits_driver = !driver.cuda.is_known() || driver.cuda[0] >= index.cuda_major;
     const int merit = (suits_driver ? 2 : 0) + (has_installed ? 1 : 0);
     if (merit <= best_merit) continue;
-    best = {has_installed ? release_of(installed) : std::string(index.version), std::string(index.backend)};
+    best = {has_installed ? std::string(installed.substr(0, installed.find('+'))) : std::string(index.version),
+            std::string(index.backend)};
     best_merit = merit;
   }
   return best;
@@ -73,12 +101,12 @@ std::optional<TorchOffer> torch_offer(Capability gpu, const Driver& driver, std:
 
 std::string companion_version(std::string_view companion, std::string_view torch) {
   std::vector<int> numbers = Version::parse(torch).numbers();
-  if (numbers.size() < 2 || !is_in_range(torch, ">=1.8,<2.100")) return {};
+  if (numbers.size() < 2 || !Version::parse(torch).release_meets(">=1.8,<2.100")) return {};
   numbers.resize(3);
   if (numbers[1] > 99 || numbers[2] > 99) return {};
   if (companion == "torchvision") return torchvision_for(numbers[0], numbers[1], numbers[2]);
   if (companion == "torchaudio") return torchaudio_for(numbers[0], numbers[1], numbers[2]);
-  return companion == "triton-windows" ? triton_for(numbers[0], numbers[1]) : "";
+  return companion == kTritonForWindows ? triton_for(numbers[0], numbers[1]) : "";
 }
 
 }  // namespace nvpe

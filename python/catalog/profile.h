@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/base/message.h"
-#include "python/loader/process.h"
+#include "python/catalog/dll_search.h"
 
 namespace nvpe {
 

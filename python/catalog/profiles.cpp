@@ -1,7 +1,7 @@
 // To teach `doctor` a new framework, add its profile here and a case to tests/unit/frameworks_test.cpp.
 #include "core/base/message.h"
 #include "core/env/names.h"
-#include "python/frameworks/profile.h"
+#include "python/catalog/profile.h"
 
 namespace nvpe {
 namespace {

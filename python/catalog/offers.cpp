@@ -1,9 +1,9 @@
-#include "python/frameworks/offers.h"
+#include "python/catalog/offers.h"
 
 #include <tuple>
 
 #include "core/base/text.h"
-#include "python/installed/versions.h"
+#include "core/base/versions.h"
 
 namespace nvpe {
 namespace {
@@ -24,7 +24,9 @@ const GpuOffer* gpu_offer(const FrameworkProfile& profile, Capability gpu, const
   };
   const GpuOffer* best = nullptr;
   for (const GpuOffer& offer : profile.gpu_offers) {
-    if (code_of(offer).fit(gpu) != Fit::all || (!python.empty() && !is_in_range(python, offer.pythons))) continue;
+    if (code_of(offer).fit(gpu) != Fit::all ||
+        (!python.empty() && !Version::parse(python).release_meets(offer.pythons)))
+      continue;
     if (best == nullptr || merit(offer) > merit(*best)) best = &offer;
   }
   return best;
