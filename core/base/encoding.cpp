@@ -1,5 +1,10 @@
 #include "core/base/encoding.h"
 
+#ifdef _WIN32
+#include <windows.h>
+#endif
+
+#include <boost/nowide/convert.hpp>
 #include <rapidjson/encodedstream.h>
 #include <rapidjson/stringbuffer.h>
 
@@ -68,6 +73,19 @@ void decode_text(const std::function<std::string()>& read, const std::function<v
 std::string decoded_text(std::string_view bytes) {
   std::string text;
   decode_text([&] { return std::string(std::exchange(bytes, {})); }, [&](std::string_view piece) { text += piece; });
+  return text;
+}
+
+std::string decoded_as_python_does(std::string_view bytes) {
+  std::string text = decoded_text(bytes);
+#ifdef _WIN32
+  if (!is_valid_utf8(text)) {
+    std::wstring wide(text.size(), L'\0');
+    const auto size = static_cast<int>(text.size());
+    wide.resize(static_cast<std::size_t>(MultiByteToWideChar(CP_ACP, 0, text.data(), size, wide.data(), size)));
+    return boost::nowide::narrow(wide);
+  }
+#endif
   return text;
 }
 

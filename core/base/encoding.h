@@ -11,4 +11,8 @@ namespace nvpe {
 void decode_text(const std::function<std::string()>& read, const std::function<void(std::string_view)>& take);
 std::string decoded_text(std::string_view bytes);
 
+// For .pth files, which Python reads as UTF-8 if it can, and otherwise in the machine's ANSI code page.
+// Linux has no such code page, so there the bytes pass through.
+std::string decoded_as_python_does(std::string_view bytes);
+
 }  // namespace nvpe
