@@ -119,7 +119,6 @@ void refuse_others_code_if_elevated(const CheckContext& context) {
   std::vector<std::string> tops{context.examined.environment.path, python.home};
   add_all(tops, python.named_folders);
   add_all(tops, python.dll_folders);
-  for (const Distribution& package : context.examined.distributions) tops.push_back(package.source_folder);
   TrustCheck check(context.machine.own_account);
   for (const std::string& top : tops) {
     // Wine makes an ACL up from a file's mode, and conda's packages of Python come with every bit of that set.

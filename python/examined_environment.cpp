@@ -7,6 +7,7 @@
 #include "core/base/path.h"
 #include "core/base/text.h"
 #include "core/env/names.h"
+#include "python/installed/editable_installs.h"
 #include "python/installed/lookup.h"
 
 namespace nvpe {
@@ -60,6 +61,8 @@ ExaminedEnvironment::ExaminedEnvironment(Disk& disk, const JudgeLibrary& judge, 
   }
   for (const Distribution& distribution : distributions) {
     by_name_.try_emplace(distribution.name, &distribution);
+    for (const std::string& record : distribution.stale_records)
+      leftovers.push_back({record, size_below(disk, record)});
     for (const std::string& library : distribution.libraries) {
       const bool is_new = owners_.try_emplace(library, &distribution).second;
       if (is_new && !files->has(library) && is_gone(disk, library))
@@ -70,6 +73,7 @@ ExaminedEnvironment::ExaminedEnvironment(Disk& disk, const JudgeLibrary& judge, 
   for (const Framework& framework : frameworks) {
     if (!is_within(framework.folder, environment.path)) read_files(disk, judge, framework.folder);
   }
+  read_editable_sources(disk, judge);
   start_frameworks(disk);
   add_what_is_loaded(disk, judge);
 }
@@ -167,6 +171,27 @@ std::vector<std::string> ExaminedEnvironment::unreadable() const {
   return paths;
 }
 
+void ExaminedEnvironment::read_editable_sources(Disk& disk, const JudgeLibrary& judge) {
+  PathSet searched;
+  for (const EditableSource& source : python.editable_sources) {
+    if (!searched.insert(source.path).second) continue;
+    const auto owner = std::ranges::find_if(distributions, [&](const Distribution& package) {
+      return std::ranges::find(package.source_folders, source.folder()) != package.source_folders.end();
+    });
+    SourceLibraries found =
+        libraries_of_source(disk, source, owner == distributions.end() ? std::set<std::string>() : owner->packages);
+    // A project that several environments share has modules for each of their Pythons.
+    const auto is_foreign = [&](const std::string& path) { return is_for_another_python(path, python); };
+    const auto is_native = [&](const std::string& path) { return ends_with_folded(path, ".pyd") && !is_foreign(path); };
+    if (std::ranges::any_of(found.paths, is_native)) std::erase_if(found.paths, is_foreign);
+    for (const std::string& path : found.paths) {
+      add_library(disk, judge, path);
+      if (owner != distributions.end() && owners_.try_emplace(path, &*owner).second) owner->libraries.push_back(path);
+    }
+    add_all(unlisted_folders_, std::move(found.unlisted_folders));
+  }
+}
+
 void ExaminedEnvironment::start_frameworks(Disk& disk) {
   const StartupSetting setting{disk, machine_, environment, python,
                                [this](const std::string& path) { return owner_of(path) != nullptr; }};
@@ -191,6 +216,7 @@ void ExaminedEnvironment::read_files(Disk& disk, const JudgeLibrary& judge, cons
 }
 
 void ExaminedEnvironment::add_library(Disk& disk, const JudgeLibrary& judge, const std::string& path) {
+  if (!added_libraries_.insert(path).second) return;
   const LibraryImage& image = files->image(path);
   Outcome outcome{.state = State::no_fatbin, .explanation = {}, .file = {}, .code = {}};
   if (image.has_gpu_code) outcome = judge(path);

@@ -62,7 +62,7 @@ class ExaminedEnvironment {
   const Environment environment;
   const Python python;
   const PackageManager manager;
-  const std::vector<Distribution> distributions;
+  std::vector<Distribution> distributions;
   const std::vector<Framework> frameworks;
   const std::unique_ptr<LibraryFiles> files;
   std::vector<Startup> startups;  // one for each framework
@@ -72,6 +72,7 @@ class ExaminedEnvironment {
   std::vector<Leftover> leftovers;
 
  private:
+  void read_editable_sources(Disk& disk, const JudgeLibrary& judge);
   void start_frameworks(Disk& disk);
   void read_files(Disk& disk, const JudgeLibrary& judge, const std::string& top);
   void add_library(Disk& disk, const JudgeLibrary& judge, const std::string& path);
@@ -79,6 +80,7 @@ class ExaminedEnvironment {
 
   const MachineFacts& machine_;
   std::vector<std::string> unlisted_folders_;
+  PathSet added_libraries_;
   std::map<std::string, const Distribution*, std::less<>> by_name_;
   std::map<const Framework*, const Distribution*> by_framework_;
   PathMap<const Distribution*> owners_;

@@ -17,11 +17,12 @@ struct Hook {
   std::array<std::string_view, 3> statements;
 };
 
+constexpr std::string_view kMesonsHook = "_*_editable_loader.py";
 constexpr auto kHooks = std::to_array<Hook>({
-    {"__editable___*_finder.py", {"\nMAPPING", "\nNAMESPACES"}},         // setuptools
-    {"_*_editable_loader.py", {"\ninstall(", " = MesonpyMetaFinder("}},  // meson
-    {"_editable_*.py", {"\nF.map_module(", "\ninstall("}},               // hatchling, pdm, scikit-build
-    {"_*_editable.py", {"\ninstall("}},                                  // older scikit-build
+    {"__editable___*_finder.py", {"\nMAPPING", "\nNAMESPACES"}},  // setuptools
+    {kMesonsHook, {"\ninstall(", " = MesonpyMetaFinder("}},       // meson
+    {"_editable_*.py", {"\nF.map_module(", "\ninstall("}},        // hatchling, pdm, scikit-build
+    {"_*_editable.py", {"\ninstall("}},                           // older scikit-build
 });
 
 const Hook* hook_named(std::string_view name) {
@@ -102,7 +103,7 @@ std::vector<EditablePath> paths_in_hook(const Hook& hook, std::string_view text)
     std::size_t at = start.empty() ? std::string_view::npos : text.find(start);
     for (int count = 0; at != std::string_view::npos && count < kMostStatements; ++count) {
       const std::size_t next = text.find(start, at + 1);
-      read_statement(text.substr(0, next).substr(at + 1), hook.file.ends_with("_loader.py"), paths);
+      read_statement(text.substr(0, next).substr(at + 1), hook.file == kMesonsHook, paths);
       at = next;
     }
   }
@@ -115,6 +116,8 @@ std::vector<EditablePath> paths_in_hook(const Hook& hook, std::string_view text)
 bool is_editable_marker(std::string_view name) {
   return ends_with_folded(name, ".pth") || ends_with_folded(name, ".egg-link") || hook_named(name) != nullptr;
 }
+
+bool is_mesons_hook(std::string_view name) { return glob_matches(kMesonsHook, name); }
 
 std::vector<EditablePath> editable_paths(std::string_view file, std::string_view text) {
   if (const Hook* hook = hook_named(name_of(file))) return paths_in_hook(*hook, text);

@@ -9,6 +9,8 @@ namespace nvpe {
 
 // A .pth or .egg-link file, or the import hook of setuptools, hatchling, pdm, scikit-build or meson.
 bool is_editable_marker(std::string_view name);
+// meson's hook names the build folder as the path of every module.
+bool is_mesons_hook(std::string_view name);
 
 struct EditablePath {
   std::string module;  // the name under which a hook imports the path; empty for a folder that is added to sys.path

@@ -1,7 +1,9 @@
 // The RECORD file in which pip and uv list what a wheel installed.
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -10,6 +12,7 @@ namespace nvpe {
 struct RecordedFile {
   std::string_view path;  // from the folder that holds the .dist-info
   std::string_view hash;  // as "sha256=Vq3...", or empty
+  std::optional<std::uint64_t> size{};
 
   // In lower-case hex, or empty if none is recorded.
   std::string sha256() const;

@@ -127,13 +127,12 @@ CheckOutcome check_records(const CheckContext& context) {
   }
   for (const Distribution& package : examined.distributions) {
     if (!overlapping.contains(&package)) check_gone_modules(context, package, outcome.findings);
-    if (package.source_folder.empty() || !context.machine.is_windows || !is_gone(context.disk, package.source_folder))
-      continue;
+    if (!context.machine.is_windows || !is_source_gone(context.disk, package)) continue;
     outcome.findings.push_back(
         {FindingId::module_missing,
          Severity::error,
          tr("{package} is installed from a folder that is gone.", {{"package", package.title()}}),
-         {tr("{path} is gone.", {{"path", package.source_folder}})},
+         {tr("{path} is gone.", {{"path", package.source_folders.front()}})},
          {tr("Install it again from where its source is now, with pip install -e.")},
          {package.name}});
   }

@@ -106,7 +106,8 @@ std::optional<std::string> folder_of(Disk& disk, const FrameworkProfile& profile
     }
     if (found) return found;
   }
-  return std::nullopt;
+  const std::optional<std::string> redirected = redirected_package(python, profile.modules.front());
+  return redirected && holds_framework(disk, profile, *redirected) ? redirected : std::nullopt;
 }
 
 }  // namespace
@@ -157,7 +158,9 @@ std::vector<const Distribution*> owners_of(const Framework& framework, const std
   std::vector<const Distribution*> owners;
   for (const Distribution& distribution : distributions) {
     const auto is_named = [&](std::string_view pattern) { return glob_matches(pattern, distribution.name); };
-    if (distribution.folder == parent_of(framework.folder) &&
+    const auto holds_it = [&](const std::string& folder) { return is_within(framework.folder, folder); };
+    if ((distribution.folder == parent_of(framework.folder) ||
+         std::ranges::any_of(distribution.source_folders, holds_it)) &&
         std::ranges::any_of(framework.profile->distributions, is_named))
       owners.push_back(&distribution);
   }

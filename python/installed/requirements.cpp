@@ -60,7 +60,8 @@ class MarkerReader {
   }
 
   std::string variable(std::string_view name) {
-    static const std::map<std::string_view, std::string_view> fixed{{"sys_platform", "win32"},
+    static const std::map<std::string_view, std::string_view> fixed{{"extra", ""},
+                                                                    {"sys_platform", "win32"},
                                                                     {"os_name", "nt"},
                                                                     {"platform_system", "Windows"},
                                                                     {"implementation_name", "cpython"},
@@ -68,7 +69,7 @@ class MarkerReader {
     if (const auto found = fixed.find(name); found != fixed.end()) return std::string(found->second);
     if (name == "platform_machine") return python_.assumed_processor() == Processor::arm64 ? "ARM64" : "AMD64";
     is_sure_ = is_sure_ && !python_.version.empty() && (name == "python_version" || name == "python_full_version");
-    // Markers part Python's early patch releases from the rest, and few people run those.
+    // Markers single out Python's early patch releases, which few people run.
     return name == "python_full_version" ? python_.version + ".99" : python_.version;
   }
 
@@ -86,23 +87,34 @@ class MarkerReader {
 
 }  // namespace
 
-std::string normal_name(std::string_view name) { return replaced(replaced(folded(name), "_", "-"), ".", "-"); }
+std::string normal_name(std::string_view name) {
+  std::string normal;
+  for (const char c : folded(name)) {
+    const bool is_separator = c == '-' || c == '_' || c == '.';
+    if (!is_separator || !normal.ends_with('-')) normal += is_separator ? '-' : c;
+  }
+  return normal;
+}
 
 std::string name_in_requirement(std::string_view text) {
-  return normal_name(text.substr(0, text.find_first_of(" [(<>=!~@;")));
+  return normal_name(text.substr(0, text.find_first_of(" \t[(<>=!~@;")));
 }
 
 std::optional<Requirement> parse_requirement(std::string_view text, const Python& python) {
-  const std::string_view marker = text.substr(std::min(text.find(';'), text.size()));
+  // A URL can hold a semicolon, so a space must come before its marker.
+  const bool has_url = contains(text.substr(0, text.find(';')), "@");
+  const std::size_t semicolon = has_url && contains(text, " ;") ? text.find(" ;") + 1 : text.find(';');
+  const std::string_view marker = text.substr(std::min(semicolon, text.size()));
   text.remove_suffix(marker.size());
   const std::string name = name_in_requirement(text);
-  if (contains(marker, "extra") || !is_plain_word(name)) return std::nullopt;
-  const std::size_t start = contains(text, "@") ? text.size() : std::min(text.find_first_of("<>=!~"), text.size());
-  const std::string range = replaced(replaced(std::string(text.substr(start)), ")", ""), " ", "");
+  const bool is_conditional = !marker.empty() && !MarkerReader(marker.substr(1), python).surely_holds();
+  if ((is_conditional && contains(marker, "extra")) || !is_plain_word(name)) return std::nullopt;
+  const std::size_t start = has_url ? text.size() : std::min(text.find_first_of("<>=!~"), text.size());
+  std::string range = folded(text.substr(start));
+  std::erase_if(range, [](char c) { return c == ')' || c == ' ' || c == '\t'; });
   const bool is_readable =
-      range.find_first_not_of("<>=!~,.*+0123456789abcdefghijklmnopqrstuvwxyz") == std::string::npos;
-  return Requirement{name, is_readable ? range : "",
-                     !marker.empty() && !MarkerReader(marker.substr(1), python).surely_holds(), contains(text, "@")};
+      range.find_first_not_of("<>=!~,.*+-_0123456789abcdefghijklmnopqrstuvwxyz") == std::string::npos;
+  return Requirement{name, is_readable ? range : "", is_conditional, has_url};
 }
 
 }  // namespace nvpe
