@@ -15,14 +15,14 @@ if(WIN32)
   add_library(nvpe_user_platform STATIC windows/entries.cpp windows/events.cpp windows/programs/child_job.cpp windows/programs/foreground.cpp
     windows/programs/output_pipe.cpp windows/programs/pseudoconsole.cpp windows/programs/unseen.cpp)
   # siblings.cpp is on its own, since nvpenotify takes nothing else of this library.
-  target_sources(nvpe_user_platform PRIVATE windows/notices.cpp windows/siblings.cpp)
+  target_sources(nvpe_user_platform PRIVATE windows/mutable_disk.cpp windows/notices.cpp windows/siblings.cpp)
   set_source_files_properties(windows/siblings.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_libraries(nvpe_user_platform PUBLIC nvpe_platform)
   target_link_libraries(nvpe_platform PUBLIC nvpe_protocol ntdll advapi32)
 else()
   add_library(nvpe_platform STATIC posix/console.cpp posix/disk.cpp posix/files.cpp posix/installed.cpp posix/machine.cpp
     posix/display_language.cpp posix/processes.cpp)
-  add_library(nvpe_user_platform STATIC posix/entries.cpp posix/events.cpp posix/notices.cpp posix/programs.cpp)
+  add_library(nvpe_user_platform STATIC posix/entries.cpp posix/events.cpp posix/mutable_disk.cpp posix/notices.cpp posix/programs.cpp)
   target_link_libraries(nvpe_user_platform PUBLIC nvpe_platform)
   target_link_libraries(nvpe_platform PUBLIC nvpe_protocol ${CMAKE_DL_LIBS})
 endif()

@@ -1,12 +1,16 @@
 // Making, linking and moving files and folders, with the caller's own rights. All throw IoError.
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <string>
 
+#include "core/base/mutable_disk.h"
 #include "core/security/security.h"
 
 namespace nvpe::platform {
+
+// It follows links.
+std::unique_ptr<MutableDisk> open_mutable_disk();
 
 // Its parent must exist. It may too.
 void make_folder(const std::string& path);

@@ -18,18 +18,29 @@ std::vector<Entry> sorted_entries(Disk& disk, const std::string& folder) {
 }
 
 // The operations that people meet. A failure of any other is a matter for nvpe's makers, and is told in English.
-[[maybe_unused]] constexpr std::array kTranslatedFailures{
-    tr_later("cannot create {subject}: {cause}"),      tr_later("cannot edit {subject}: {cause}"),
-    tr_later("cannot examine {subject}: {cause}"),     tr_later("cannot find {subject}: {cause}"),
-    tr_later("cannot follow {subject}: {cause}"),      tr_later("cannot get an answer from {subject}: {cause}"),
-    tr_later("cannot list {subject}: {cause}"),        tr_later("cannot lock {subject}: {cause}"),
-    tr_later("cannot look behind {subject}: {cause}"), tr_later("cannot move {subject}: {cause}"),
-    tr_later("cannot open {subject}: {cause}"),        tr_later("cannot reach {subject}: {cause}"),
-    tr_later("cannot read {subject}: {cause}"),        tr_later("cannot read the ACL of {subject}: {cause}"),
-    tr_later("cannot remove {subject}: {cause}"),      tr_later("cannot rename {subject}: {cause}"),
-    tr_later("cannot replace {subject}: {cause}"),     tr_later("cannot start {subject}: {cause}"),
-    tr_later("cannot talk to {subject}: {cause}"),     tr_later("cannot trust {subject}: {cause}"),
-    tr_later("cannot verify {subject}: {cause}"),      tr_later("cannot write {subject}: {cause}")};
+[[maybe_unused]] constexpr std::array kTranslatedFailures{tr_later("cannot copy {subject}: {cause}"),
+                                                          tr_later("cannot create {subject}: {cause}"),
+                                                          tr_later("cannot edit {subject}: {cause}"),
+                                                          tr_later("cannot examine {subject}: {cause}"),
+                                                          tr_later("cannot find {subject}: {cause}"),
+                                                          tr_later("cannot follow {subject}: {cause}"),
+                                                          tr_later("cannot get an answer from {subject}: {cause}"),
+                                                          tr_later("cannot list {subject}: {cause}"),
+                                                          tr_later("cannot lock {subject}: {cause}"),
+                                                          tr_later("cannot look behind {subject}: {cause}"),
+                                                          tr_later("cannot move {subject}: {cause}"),
+                                                          tr_later("cannot open {subject}: {cause}"),
+                                                          tr_later("cannot reach {subject}: {cause}"),
+                                                          tr_later("cannot read {subject}: {cause}"),
+                                                          tr_later("cannot read the ACL of {subject}: {cause}"),
+                                                          tr_later("cannot remove {subject}: {cause}"),
+                                                          tr_later("cannot rename {subject}: {cause}"),
+                                                          tr_later("cannot replace {subject}: {cause}"),
+                                                          tr_later("cannot start {subject}: {cause}"),
+                                                          tr_later("cannot talk to {subject}: {cause}"),
+                                                          tr_later("cannot trust {subject}: {cause}"),
+                                                          tr_later("cannot verify {subject}: {cause}"),
+                                                          tr_later("cannot write {subject}: {cause}")};
 
 std::string message_for(std::string_view operation) { return formatted("cannot {} {{subject}}: {{cause}}", operation); }
 

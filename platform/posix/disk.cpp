@@ -35,10 +35,7 @@ Fault fault_of(int code) {
 
 template <class Result>
 Result checked(Result result, std::string_view operation, std::string_view path) {
-  const int code = errno;
-  if (result < 0)
-    throw IoError(fault_of(code), operation, path,
-                  tr("{cause} (error {code})", {{"cause", std::strerror(code)}, {"code", code}}));
+  if (result < 0) throw error_from(errno, operation, path);
   return result;
 }
 
@@ -198,6 +195,11 @@ class PosixDisk final : public Disk {
 };
 
 }  // namespace
+
+IoError error_from(int code, std::string_view operation, std::string_view path) {
+  return {fault_of(code), operation, path,
+          tr("{cause} (error {code})", {{"cause", std::strerror(code)}, {"code", code}}).text()};
+}
 
 std::unique_ptr<Disk> open_disk(Links links) { return std::make_unique<PosixDisk>(links); }
 

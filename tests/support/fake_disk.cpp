@@ -40,6 +40,7 @@ class FakeFile final : public File {
   }
 
   void write(std::uint64_t offset, std::span<const std::uint8_t> bytes) override {
+    if (volume_->is_full) throw IoError(Fault::other, "write", step_.path, "the disk is full");
     std::exception_ptr then;
     try {
       step("write");
@@ -133,7 +134,10 @@ FakeDisk FakeDisk::with_token(Token token, std::string name) const {
 std::unique_ptr<File> FakeDisk::open(const std::string& path, Access access) {
   step(kOperations.name(access), path);
   const bool writes = access != Access::read && access != Access::settled;
-  if (writes && access != Access::edit && !volume_->nodes.contains(folded(path))) put(path, Bytes{});
+  if (writes && access != Access::edit && !volume_->nodes.contains(folded(path))) {
+    if (volume_->is_full) throw IoError(Fault::other, "create", path, "the disk is full");
+    put(path, Bytes{});
+  }
   const std::shared_ptr<Node>& node = find(path, writes ? kRightsToEdit : kRightsToRead);
   if (writes && node->read_only) throw IoError(Fault::denied, "open", path, "access is denied");
   if (node->is_locked || (writes && node->is_loaded) || (access != Access::read && node->is_being_written)) {
@@ -164,6 +168,9 @@ std::optional<EntryKind> FakeDisk::probe(const std::string& path) {
   step("probe", path);
   const std::string name = volume_->long_paths.contains(path) ? long_path(path) : path;
   const Node* node = nullptr;
+  // Exceptions take time.
+  if (anchor_.path.empty() && !volume_->nodes.contains(folded(name)) && !leads_through_link(folded(name)))
+    return std::nullopt;
   try {
     node = find(name, 0).get();
   } catch (const IoError& error) {
@@ -208,11 +215,95 @@ void FakeDisk::rename_over(const std::string& from, const std::string& to) {
   move(from, to);
 }
 
+void FakeDisk::create_folder(const std::string& path) {
+  step("mkdir", path);
+  if (volume_->nodes.contains(folded(path))) return;
+  require_free_name(path);
+  make_folder(path);
+}
+
+bool FakeDisk::try_to_link(const std::string& file, const std::string& new_name) {
+  if (!try_step("link", new_name) || !volume_->has_hard_links || volume_->is_full) return false;
+  if (!volume_->nodes.contains(folded(file)) || volume_->nodes.contains(folded(new_name))) return false;
+  require_free_name(new_name);
+  hard_link(file, new_name);
+  return true;
+}
+
+void FakeDisk::copy_file(const std::string& file, const std::string& copy) {
+  const Node source = *find(file, kRightsToRead);
+  require_free_name(copy);
+  if (volume_->is_full) throw IoError(Fault::other, "copy", file, "the disk is full");
+  try {
+    step("duplicate", copy);
+  } catch (const Tear& tear) {
+    put(copy, source.bytes).bytes.resize(std::min(tear.length, source.bytes.size()));
+    std::rethrow_exception(tear.then);
+  }
+  put(copy, source.bytes).modified = source.modified;
+}
+
+void FakeDisk::move_entry(const std::string& from, const std::string& to) {
+  step("move", from);
+  const Node& node = *find(from, 0);
+  if (node.is_locked) throw IoError(Fault::busy, "move", from, "sharing violation");
+  require_free_name(to);
+  if (node.kind == EntryKind::folder) return move(from, to);
+  hard_link(from, to);
+  volume_->nodes.erase(folded(from));
+}
+
+bool FakeDisk::try_to_delete_file(const std::string& path) {
+  if (!try_step("delete", path)) return false;
+  if (!volume_->nodes.contains(folded(path))) return true;
+  const Node& node = at(path);
+  return node.kind != EntryKind::folder && !node.is_loaded && !node.is_locked && volume_->nodes.erase(folded(path)) > 0;
+}
+
+bool FakeDisk::try_to_delete_empty_folder(const std::string& path) {
+  if (!try_step("delete", path)) return false;
+  const std::string key = folded(path);
+  if (!volume_->nodes.contains(key)) return true;
+  const auto first_below = volume_->nodes.upper_bound(key + '\\');
+  const bool is_empty = first_below == volume_->nodes.end() || !first_below->first.starts_with(key + '\\');
+  return is_empty && at(path).kind != EntryKind::file && volume_->nodes.erase(key) > 0;
+}
+
+bool FakeDisk::try_step(std::string_view operation, const std::string& path) const {
+  try {
+    step(operation, path);
+    return true;
+  } catch (const IoError&) {
+    return false;
+  }
+}
+
+void FakeDisk::require_free_name(const std::string& path) {
+  if (volume_->nodes.contains(folded(path))) throw IoError(Fault::other, "create", path, "the name is taken");
+  if (find(std::string(parent_of(path)), 0)->kind != EntryKind::folder)
+    throw IoError(Fault::missing, "create", path, "no such folder");
+}
+
+FakeDisk FakeDisk::clone() const {
+  FakeDisk copy = *this;
+  copy.volume_ = std::make_shared<Volume>(*volume_);
+  std::map<const Node*, std::shared_ptr<Node>> copies;
+  for (auto& [key, named] : copy.volume_->nodes) {
+    std::shared_ptr<Node>& node = copies[named.node.get()];
+    if (!node) node = std::make_shared<Node>(*named.node);
+    named.node = node;
+  }
+  return copy;
+}
+
 Node& FakeDisk::create(const std::string& path, EntryKind kind, Bytes bytes) {
   const std::string parent(parent_of(path));
   const auto node = std::make_shared<Node>();
-  node->acl = parent.empty() ? Acl::parse("O:BAD:(A;OICI;0x1f01ff;;;WD)")
-                             : make_folder(parent).acl.inherited(kind == EntryKind::folder, volume_->creator);
+  if (parent.empty()) {
+    node->acl = Acl::parse("O:BAD:(A;OICI;0x1f01ff;;;WD)");
+  } else if (const Node& above = make_folder(parent); volume_->inherits_acls) {
+    node->acl = above.acl.inherited(kind == EntryKind::folder, volume_->creator);
+  }
   node->kind = kind;
   node->bytes = std::move(bytes);
   node->modified = ++volume_->clock;
@@ -268,13 +359,17 @@ std::string FakeDisk::resolved(const std::string& path) const {
   throw IoError(Fault::missing, "open", path, "the pinned folder is gone");
 }
 
+bool FakeDisk::leads_through_link(std::string_view key) const {
+  for (; !key.empty(); key = parent_of(key)) {
+    const auto found = volume_->nodes.find(std::string(key));
+    if (found != volume_->nodes.end() && found->second.node->kind == EntryKind::link) return true;
+  }
+  return false;
+}
+
 const std::shared_ptr<Node>& FakeDisk::find(const std::string& path, std::uint32_t rights) {
   const std::string key = folded(resolved(path));
-  for (std::string_view step = key; !step.empty(); step = parent_of(step)) {
-    const auto found = volume_->nodes.find(std::string(step));
-    if (found != volume_->nodes.end() && found->second.node->kind == EntryKind::link)
-      throw IoError(Fault::link, "open", path, "a link");
-  }
+  if (leads_through_link(key)) throw IoError(Fault::link, "open", path, "a link");
   const auto found = volume_->nodes.find(key);
   if (found == volume_->nodes.end()) throw IoError(Fault::missing, "open", path, "no such file");
   if (!may(*found->second.node, rights)) throw IoError(Fault::denied, "open", path, "access is denied");

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "core/base/mutable_disk.h"
 #include "core/security/disk_provider.h"
 #include "tests/support/acl.h"
 
@@ -26,7 +27,7 @@ struct Node {
 
 struct Step {
   // "open", "settled", "edit", "journal", "copy", "draft", "info", "read", "write", "rename", "list", "probe", "pin",
-  // "examine", "names", "fresh", "remove" or "gone"
+  // "examine", "names", "fresh", "remove", "gone", "mkdir", "link", "duplicate", "move" or "delete"
   std::string operation;
   std::string path;
   std::string principal;
@@ -38,7 +39,7 @@ struct Tear {
   std::exception_ptr then;
 };
 
-class FakeDisk final : public Disk, public DiskProvider {
+class FakeDisk final : public MutableDisk, public DiskProvider {
  public:
   struct Named {
     std::string path;
@@ -51,6 +52,10 @@ class FakeDisk final : public Disk, public DiskProvider {
     Sid creator = Sid::administrators();  // owns whatever is put there next
     bool is_mounted = true;
     bool lists_names = true;
+    bool has_hard_links = true;
+    bool inherits_acls = true;  // it takes time
+    bool is_full = false;       // then no file can be created or written
+    std::chrono::milliseconds paused{};
     VolumeTag tag = 7;
     std::int64_t clock = 0;
     std::uint64_t bytes_read = 0;
@@ -62,6 +67,8 @@ class FakeDisk final : public Disk, public DiskProvider {
   std::unique_ptr<Disk> open_as(const Principal& principal) override;
   std::unique_ptr<PinnedFolder> pin(const std::string& folder) override;
   FakeDisk with_token(Token token, std::string name = "") const;
+  // With a volume of its own.
+  FakeDisk clone() const;
 
   std::unique_ptr<File> open(const std::string& path, Access access) override;
   void list(const std::string& folder, const std::function<void(const Entry&)>& visit) override;
@@ -74,6 +81,13 @@ class FakeDisk final : public Disk, public DiskProvider {
   std::optional<std::string> target_of(const std::string& link) override;
   void remove_file(const std::string& path) override;
   void rename_over(const std::string& from, const std::string& to) override;
+  void create_folder(const std::string& path) override;
+  bool try_to_link(const std::string& file, const std::string& new_name) override;
+  void copy_file(const std::string& file, const std::string& copy) override;
+  void move_entry(const std::string& from, const std::string& to) override;
+  bool try_to_delete_file(const std::string& path) override;
+  bool try_to_delete_empty_folder(const std::string& path) override;
+  void pause(std::chrono::milliseconds time) override { volume_->paused += time; }
 
   // A new file, with the folders above it.
   Node& put(const std::string& path, Bytes bytes) { return create(path, EntryKind::file, std::move(bytes)); }
@@ -95,8 +109,12 @@ class FakeDisk final : public Disk, public DiskProvider {
 
   Node& create(const std::string& path, EntryKind kind, Bytes bytes);
   void step(std::string_view operation, const std::string& path) const;
+  // For the operations that return false and throw nothing.
+  bool try_step(std::string_view operation, const std::string& path) const;
+  void require_free_name(const std::string& path);
   // Through the pinned folder, wherever that is now.
   std::string resolved(const std::string& path) const;
+  bool leads_through_link(std::string_view key) const;
   const std::shared_ptr<Node>& find(const std::string& path, std::uint32_t rights);
   bool may(const Node& node, std::uint32_t rights) const;
 
