@@ -12,6 +12,7 @@ add_library(nvpe_client STATIC
   files/typed_path.cpp
   importer.cpp
   installed_settings.cpp
+  repair_history.cpp
   running_jobs.cpp
   trust.cpp)
 target_link_libraries(nvpe_client PUBLIC nvpe_access nvpe_diagnose nvpe_user_platform)

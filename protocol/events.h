@@ -22,6 +22,7 @@ enum class EventId : std::uint16_t {
   restored = 201,
   needs_patch = 202,
   skipped = 203,
+  repaired = 204,
   invalid = 300,
   failed = 301,
   no_gpu_code = 302,

@@ -74,6 +74,12 @@ Language=English
 %1
 .
 
+MessageId=204
+SymbolicName=NVPE_REPAIRED
+Language=English
+%1
+.
+
 MessageId=300
 SymbolicName=NVPE_INVALID
 Language=English

@@ -53,9 +53,14 @@ std::string cut_to(std::uint64_t size, std::string_view text) {
   using Whose = std::pair<std::optional<Audience>, std::uint32_t>;
   std::vector<std::pair<Whose, std::string_view>> lines;
   std::map<Whose, std::uint64_t> sizes;
+  std::string kept;  // starts with the first patch, from which reports count
   for (const std::string_view line : split(text, "\n")) {
     const std::optional<Edit> edit = parse_edit(line);
     if (!edit) continue;
+    if (kept.empty() && edit->action == EditAction::patched) {
+      kept.append(line).push_back('\n');
+      continue;
+    }
     const Whose whose{edit->audience, edit->owner};
     lines.emplace_back(whose, line);
     sizes[whose] += line.size() + 1;
@@ -69,7 +74,6 @@ std::string cut_to(std::uint64_t size, std::string_view text) {
     share = size / (ascending.size() - i);
     if (ascending[i] > share) break;
   }
-  std::string kept;
   for (const auto& [whose, line] : lines) {
     if (sizes[whose] <= share) kept.append(line).push_back('\n');
     sizes[whose] -= line.size() + 1;

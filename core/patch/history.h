@@ -1,4 +1,4 @@
-// Who patched or restored what, and when. It is for people to read: undoing a patch needs only the ledger.
+// Who patched, restored or repaired what, and when. It is for people to read: undoing a patch needs only the ledger.
 #pragma once
 
 #include <chrono>
@@ -15,9 +15,11 @@ constexpr std::uint64_t kLargestHistory = 16 << 20;
 constexpr std::size_t kLongestPathInHistory = 1024;
 constexpr std::string_view kByTheService = "service";
 
-enum class EditAction { patched, restored };
-inline constexpr NameTable<EditAction, 2> kEditActions{
-    {{{EditAction::patched, "patched"}, {EditAction::restored, "restored"}}}};
+enum class EditAction { patched, restored, repaired, repair_undone };
+inline constexpr NameTable<EditAction, 4> kEditActions{{{{EditAction::patched, "patched"},
+                                                         {EditAction::restored, "restored"},
+                                                         {EditAction::repaired, "repaired"},
+                                                         {EditAction::repair_undone, "repair-undone"}}}};
 
 struct Edit {
   std::string time;  // as iso_time gives it, so that it sorts as text

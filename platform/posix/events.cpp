@@ -9,4 +9,6 @@ std::optional<std::vector<std::string>> newest_events(const std::string& /*log*/
 
 std::optional<std::string> oldest_event(const std::string& /*log*/) { return std::nullopt; }
 
+bool report_event(const Event& /*event*/) { return false; }
+
 }  // namespace nvpe::platform

@@ -4,6 +4,8 @@
 // After windows.h.
 #include <winevt.h>
 
+#include "platform/windows/event_log.h"
+
 namespace nvpe::platform {
 namespace {
 
@@ -71,5 +73,7 @@ std::optional<std::string> oldest_event(const std::string& log) {
   if (!events || events->empty()) return std::nullopt;
   return events->front();
 }
+
+bool report_event(const Event& event) { return win::EventLog().report(event); }
 
 }  // namespace nvpe::platform

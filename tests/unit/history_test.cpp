@@ -66,6 +66,17 @@ TEST_F(HistoryTest, StaysBoundedAndAFloodErasesOnlyItsOwnPast) {
   EXPECT_EQ(edits_for({false, {kBo}}).back(), edit_by(kBo, 599));
 }
 
+TEST_F(HistoryTest, AlwaysKeepsTheFirstPatch) {
+  HistoryWriter small(disk, kData, 20'000);
+  for (int number = 0; number < 600; ++number) {
+    small.add(edit_by(kBo, number));
+    small.save();
+  }
+  const std::vector<Edit> edits = read_history(disk, kData, 0).edits;
+  EXPECT_EQ(edits.at(0).path, edit_by(kBo, 0).path);
+  EXPECT_LT(edits.size(), 300);
+}
+
 TEST_F(HistoryTest, IsReadAPageAtATime) {
   boot();
   for (int number = 0; number < 5000; ++number) history.add(edit_by(kAna, number));
