@@ -23,6 +23,9 @@ nvpe_embed_text(data/events/driver-reset.xml reset_event kResetEvent)
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*_test.cpp)
 list(FILTER unit_sources EXCLUDE REGEX impersonation)
 add_executable(unit_tests ${unit_sources})
+target_sources(unit_tests PRIVATE support/fake_environment.cpp
+  unit/transaction_test.cpp unit/repair_undo_test.cpp)
+target_link_libraries(unit_tests PRIVATE nvpe_transaction)
 target_link_libraries(unit_tests PRIVATE nvpe_test_support nvpe_notices nvpe_translations GTest::gtest_main)
 
 if(WIN32)

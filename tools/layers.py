@@ -15,6 +15,7 @@ BUILT_ON = {
     "protocol": {"core", "config"},
     "python": {"core"},
     "diagnose": {"core", "python"},
+    "repair/transaction": {"core", "python"},
     "platform": {"core", "config", "protocol"},
     "service/engine": SHARED,
     "service": SHARED | {"platform", "service/engine"},

@@ -1,0 +1,320 @@
+#include "repair/transaction/transaction.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "core/base/json.h"
+#include "repair/transaction/contents.h"
+#include "tests/support/example_repair.h"
+#include "tests/support/patch_fixture.h"
+
+namespace nvpe::testing {
+namespace {
+
+using KeptTexts = std::multimap<std::string, std::string>;
+
+struct RepairTransaction : ::testing::TestWithParam<InstalledBy> {
+  FakeEnvironment venv = example_environment();
+  const Files before = venv.contents();
+  const std::vector<Wheel> wheels{base_wheel("1.0")};
+
+  // `then` runs once the new files are in place, and `first` before that.
+  void attempt(const std::function<void(Transaction&)>& then, const std::function<void()>& first = [] {}) {
+    const FileChanges changes = venv.stage(wheels);
+    venv.locked([&](RepairFolder& folder) {
+      Transaction transaction(folder, changes);
+      transaction.begin();
+      first();
+      venv.apply(transaction, wheels, GetParam());
+      then(transaction);
+    });
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(By, RepairTransaction, ::testing::Values(InstalledBy::nvpe, InstalledBy::pip));
+
+TEST_P(RepairTransaction, NamesTheUsersFilesBeforeItChangesAnything) {
+  const FileChanges changes = venv.stage(wheels);
+  venv.locked([&](RepairFolder& folder) {
+    const std::vector<UserFile> files = Transaction(folder, changes).user_files();
+    ASSERT_EQ(files.size(), 2);
+    EXPECT_EQ(std::tie(files[0].path, files[0].kind), std::tuple(in_site("base/util.py"), UserFile::Kind::edited));
+    EXPECT_EQ(std::tie(files[1].path, files[1].kind), std::tuple("README.md", UserFile::Kind::unrecorded));
+    EXPECT_EQ(files[1].package, "base");
+  });
+  EXPECT_EQ(venv.contents(), before);
+  EXPECT_FALSE(venv.has(".nvpe-repair"));
+}
+
+TEST_P(RepairTransaction, KeepsTheUsersFilesUnderTheirNamesThroughLaterRepairs) {
+  const Committed committed = venv.repair(wheels, GetParam());
+  EXPECT_EQ(venv.text(in_site("base/__init__.py")), "base 1.0");
+  EXPECT_FALSE(venv.has(in_site("base/extra")));
+  ASSERT_EQ(committed.kept.size(), 2);
+  EXPECT_EQ(committed.kept[1].kept_at, venv.at(".nvpe-repair/kept-1/README.md"));
+  venv.repair({plain_wheel("app", "2.0")}, GetParam());
+  EXPECT_FALSE(venv.disk.has_entry(committed.backup));
+  EXPECT_EQ(venv.kept(), (KeptTexts{{in_site("base/util.py"), "my edit"}, {"README.md", "my readme"}}));
+}
+
+TEST_P(RepairTransaction, AKeptFileThatTheUserDeletedDoesNotComeBack) {
+  venv.repair(wheels, GetParam());
+  venv.disk.remove(venv.at(".nvpe-repair/kept-1"));
+  venv.repair({plain_wheel("app", "2.0")}, GetParam());
+  EXPECT_EQ(venv.kept(), KeptTexts{});
+}
+
+TEST_P(RepairTransaction, ARollbackLeavesNoTrace) {
+  attempt([](Transaction& transaction) { EXPECT_TRUE(transaction.roll_back().empty()); });
+  EXPECT_EQ(venv.contents(), before);
+  EXPECT_FALSE(venv.has(".nvpe-repair"));
+}
+
+TEST_P(RepairTransaction, ARollbackLeavesFilesThatWereSavedMeanwhile) {
+  const Files saved{{"Scripts/mine.py", "1"}, {in_site("app/notes.txt"), "2"}, {in_site("base/notes.txt"), "3"}};
+  attempt([&](Transaction& transaction) {
+    for (const auto& [path, text] : saved) venv.save(path, text);
+    venv.save(in_site("base/__init__.py"), "an edit of the new file");
+    EXPECT_EQ(transaction.roll_back().size(), 1);
+  });
+  Files expected = before;
+  expected.insert(saved.begin(), saved.end());
+  EXPECT_EQ(venv.contents(), expected);
+  EXPECT_EQ(venv.kept(), (KeptTexts{{in_site("base/__init__.py"), "an edit of the new file"}}));
+}
+
+TEST_P(RepairTransaction, KeepsAnEditMadeAfterThePlanOrAfterTheBackup) {
+  const FileChanges changes = venv.stage(wheels);
+  venv.locked([&](RepairFolder& folder) {
+    Transaction transaction(folder, changes);
+    venv.save(in_site("base/extra/new.py"), "after the plan");
+    transaction.begin();
+    venv.edit_in_place(in_site("base/__init__.py"), "after the backup");
+    venv.apply(transaction, wheels, GetParam());
+    EXPECT_EQ(transaction.commit().kept.size(), 4);
+  });
+  EXPECT_TRUE(venv.holds(in_site("base/extra/new.py"), "after the plan"));
+  EXPECT_TRUE(venv.holds(in_site("base/__init__.py"), "after the backup"));
+  venv.undo();
+  EXPECT_EQ(venv.text(in_site("base/__init__.py")), "after the backup");
+}
+
+TEST_P(RepairTransaction, WorksWhereThereAreNoHardLinks) {
+  venv.disk.volume().has_hard_links = false;
+  venv.repair(wheels, GetParam());
+  venv.undo();
+  EXPECT_EQ(venv.contents(), before);
+  EXPECT_FALSE(venv.has(".nvpe-repair"));
+}
+
+TEST_P(RepairTransaction, WaitsForAntivirusSoftware) {
+  std::map<std::string, int> attempts;
+  venv.while_locked = [&](const Step& step) {
+    if ((step.operation == "move" || step.operation == "rename") && ++attempts[step.path] % 4 != 0)
+      throw IoError(Fault::busy, "move", step.path, "sharing violation");
+  };
+  venv.repair(wheels, GetParam());
+  venv.undo();
+  EXPECT_EQ(venv.contents(), before);
+  EXPECT_GT(venv.disk.volume().paused.count(), 0);
+}
+
+TEST_P(RepairTransaction, ReplacesADllThatAnotherEnvironmentHasLoaded) {
+  const std::string dll = in_site("gpu/core.dll");
+  venv.pip_install({"gpu", "2.0", {{dll, "two"}}});
+  const Files with_dll = venv.contents();
+  venv.disk.hard_link(venv.at(dll), R"(D:\other\core.dll)");
+  venv.disk.at(venv.at(dll)).is_loaded = true;
+  venv.repair({{"gpu", "1.0", {{dll, "one"}}}}, GetParam());
+  EXPECT_EQ(venv.text(dll), "one");
+  venv.disk.at(venv.at(dll)).is_loaded = true;
+  venv.undo();
+  EXPECT_EQ(venv.contents(), with_dll);
+  EXPECT_EQ(venv.last_repair(), LastRepair::none);
+
+  venv.repair({{"gpu", "1.0", {{dll, "one"}}}}, GetParam());
+  const Committed later = venv.repair({plain_wheel("app", "2.0")}, GetParam());
+  for (auto& [key, named] : venv.disk.volume().nodes) named.node->is_loaded = false;
+  venv.undo();
+  EXPECT_FALSE(venv.has(".nvpe-repair")) << later.backup;
+  EXPECT_EQ(venv.disk.text(R"(D:\other\core.dll)"), "two");
+}
+
+TEST_P(RepairTransaction, AFileAndAFolderCanTakeEachOthersPlace) {
+  venv.pip_install({"odd", "2.0", {{in_site("odd/a"), "file"}, {in_site("odd/b/c"), "in a folder"}}});
+  venv.pip_install({"Cased", "2.0", {{in_site("Cased/a.py"), "2"}}});
+  const Files with_both = venv.contents();
+  venv.repair({{"odd", "1.0", {{in_site("odd/a/c"), "in a folder"}, {in_site("odd/b"), "file"}}},
+               {"Cased", "1.0", {{in_site("cased/a.py"), "1"}}}},
+              GetParam());
+  EXPECT_TRUE(venv.contents().contains(in_site("cased")));
+  venv.undo();
+  EXPECT_EQ(venv.contents(), with_both);
+}
+
+TEST_P(RepairTransaction, AFileOfAnotherPackageIsNoUsersFileAndComesBack) {
+  venv.pip_install({"left", "1.0", {{in_site("common/a.py"), "left's"}}});
+  const Files with_left = venv.contents();
+  EXPECT_TRUE(venv.repair({{"right", "1.0", {{in_site("common/a.py"), "right's"}}}}, GetParam()).kept.empty());
+  venv.undo();
+  EXPECT_EQ(venv.contents(), with_left);
+}
+
+TEST(StagedInstall, KeepsAFileThatAnEditorReplacedAfterTheBackup) {
+  FakeEnvironment venv = example_environment();
+  const FileChanges changes = venv.stage({base_wheel("1.0")});
+  venv.locked([&](RepairFolder& folder) {
+    Transaction transaction(folder, changes);
+    transaction.begin();
+    venv.save(in_site("base/__init__.py"), "late");
+    venv.save("README.md", "later");
+    transaction.install_staged(venv.kStaged, StagedFiles::copy);
+    transaction.commit();
+  });
+  EXPECT_TRUE(venv.holds(in_site("base/__init__.py"), "late"));
+  EXPECT_TRUE(venv.holds("README.md", "later") && venv.holds("README.md", "my readme"));
+}
+
+TEST(StagedInstall, LeavesAFileThatAnotherPackageListsToo) {
+  FakeEnvironment venv;
+  for (const char* name : {"cublas", "cudnn"}) venv.pip_install({name, "1.0", {{in_site("nvidia/__init__.py"), ""}}});
+  venv.repair({{"cudnn", "", {}}});
+  EXPECT_TRUE(venv.has(in_site("nvidia/__init__.py")));
+  EXPECT_TRUE(venv.records_of("cudnn").empty());
+}
+
+TEST(StagedInstall, NamesAFileThatStandsWhereAFolderMustGo) {
+  FakeEnvironment venv = example_environment();
+  venv.save(in_site("blocked"), "mine");
+  const Files before = venv.contents();
+  EXPECT_CONTAINS(failure_of([&] { venv.repair({base_wheel("1.0"), plain_wheel("blocked", "1.0")}); }),
+                  "blocked is in the way");
+  EXPECT_EQ(venv.contents(), before);
+}
+
+TEST(TransactionLimits, NothingIsChangedOutsideTheEnvironmentOrThroughALink) {
+  FakeEnvironment venv = example_environment();
+  for (const char* line : {"../../../x.py,,", "C:\\x.py,,", "../../.nvpe-repair/lock,,", "a.py:stream,,"}) {
+    venv.save(in_site("bad-1.0.dist-info/RECORD"), line);
+    EXPECT_CONTAINS(failure_of([&] { venv.repair({{"bad", "", {}}}); }), "outside") << line;
+  }
+  venv.disk.remove(venv.at(in_site("base/extra")));
+  venv.disk.link(venv.at(in_site("base/extra")), R"(D:\elsewhere)");
+  EXPECT_CONTAINS(failure_of([&] { venv.repair({base_wheel("1.0")}); }), "extra is a link");
+  venv.disk.link(venv.at(".nvpe-repair"), R"(D:\elsewhere)");
+  EXPECT_CONTAINS(failure_of([&] { venv.repair({plain_wheel("app", "2.0")}); }), ".nvpe-repair is a link");
+}
+
+TEST(TransactionLimits, OneRepairAtATimeAndNoneOverAnInterruptedOne) {
+  FakeEnvironment venv = example_environment();
+  const FileChanges changes = venv.stage({base_wheel("1.0")});
+  venv.locked([&](RepairFolder& folder) {
+    EXPECT_CONTAINS(failure_of([&] { const RepairFolder second(venv.disk, venv.kTop); }), "another repair");
+    Transaction(folder, changes).begin();
+  });
+  EXPECT_EQ(venv.last_repair(), LastRepair::interrupted);
+  EXPECT_CONTAINS(failure_of([&] { venv.repair({plain_wheel("app", "2.0")}); }), "--undo");
+}
+
+TEST(TransactionLimits, AFullDiskStopsItBeforeAnyChange) {
+  FakeEnvironment venv = example_environment();
+  const Files before = venv.contents();
+  venv.while_locked = [&](const Step& step) { venv.disk.volume().is_full |= step.operation == "link"; };
+  EXPECT_THROW(venv.repair({base_wheel("1.0")}), IoError);
+  EXPECT_EQ(venv.contents(), before);
+  EXPECT_FALSE(venv.has(".nvpe-repair"));
+}
+
+TEST(OwnChanges, APthFileAndPatchesAreUndone) {
+  FakeEnvironment venv = example_environment();
+  venv.save(in_site("nvpe.pth"), "first\n");
+  venv.save(in_site("app/gpu.dll"), "");
+  const Files before = venv.contents();
+  venv.locked([&](RepairFolder& folder) {
+    Transaction transaction(folder, {.own_files = {{in_site("nvpe.pth"), "first\nsecond\n"}, {".lock", ""}}});
+    EXPECT_TRUE(transaction.user_files().empty());
+    transaction.begin();
+    transaction.commit({venv.at(in_site("app/gpu.dll")), R"(D:\elsewhere\gpu.dll)"});
+  });
+  EXPECT_EQ(venv.text(in_site("nvpe.pth")), "first\nsecond\n");
+  EXPECT_EQ(plan_undo(venv.disk, venv.kTop).patched, std::vector{venv.at(in_site("app/gpu.dll"))});
+  venv.undo();
+  EXPECT_EQ(venv.contents(), before);
+}
+
+TEST(OwnChanges, APatchIsNoEdit) {
+  FakeEnvironment venv;
+  Runs runs{venv.disk};
+  const auto with_dll = [](const std::string& version, const Bytes& dll) {
+    return Wheel{"gpu", version, {{in_site("gpu/a.dll"), {dll.begin(), dll.end()}}}};
+  };
+  const std::string dll = venv.at(in_site("gpu/a.dll"));
+  venv.pip_install(with_dll("2.0", make_dll()));
+  ASSERT_TRUE(runs.patch({}, dll).edited);
+  const Files before = venv.contents();
+  EXPECT_TRUE(venv.repair({with_dll("1.0", make_dll({.timestamp = 2}))}).kept.empty());
+  ASSERT_TRUE(runs.patch({.clear_aslr = true}, dll).edited);
+  EXPECT_TRUE(venv.undo().empty());
+  EXPECT_EQ(venv.contents(), before);
+
+  venv.disk.at(dll).bytes.back() ^= 1;
+  EXPECT_EQ(venv.repair({with_dll("1.0", make_dll({.timestamp = 2}))}).kept.size(), 1);
+}
+
+TEST(PackageRecords, CondaHasItsOwnNamesForNoarchFilesAndHashesAfterItsEdits) {
+  FakeEnvironment venv;
+  const auto install = [&](const std::string& version) {
+    const Files files{{in_site("half/a.py"), "a " + version},
+                      {"Library/half.cfg", "prefix " + version},
+                      {in_site("half-" + version + ".dist-info/METADATA"), version}};
+    Json record{{"files", {"Scripts/half.exe"}}};
+    venv.save("Scripts/half.exe", "launcher " + version);
+    for (const auto& [path, text] : files) {
+      venv.save(path, text);
+      record["files"].push_back(path);
+      record["paths_data"]["paths"].push_back(
+          path.starts_with("Library")
+              ? Json{{"_path", path}, {"sha256", "00"}, {"sha256_in_prefix", backup::hash_of_text(text)}}
+              : Json{{"_path", path.substr(4)}, {"sha256", backup::hash_of_text(text)}});
+    }
+    venv.save("conda-meta/py-half-" + version + "-0.json", record.dump());
+  };
+  install("2.0");
+  venv.save("conda-meta/history", "+half-2.0\n");
+  const Files before = venv.contents();
+  const PackageRecord old = read_package_record(venv.disk, venv.kTop, venv.at("conda-meta/py-half-2.0-0.json"));
+  venv.locked([&](RepairFolder& folder) {
+    Transaction transaction(folder, {{{{"py-half", "2.0", "1.0"}, old}}});
+    ASSERT_EQ(transaction.user_files().size(), 1);
+    EXPECT_EQ(transaction.user_files()[0].kind, UserFile::Kind::unverified);
+    transaction.begin();
+    for (const PackageFile& file : old.files) venv.disk.remove(venv.at(file.path));
+    venv.disk.remove(venv.at(in_site("half-2.0.dist-info")));
+    install("1.0");
+    venv.edit_in_place("conda-meta/history", "+half-2.0\n+half-1.0\n");
+    transaction.commit();
+  });
+  FakeEnvironment later = venv;
+  EXPECT_TRUE(venv.undo().empty());
+  EXPECT_EQ(venv.contents(), before);
+
+  later.edit_in_place("conda-meta/history", "+half-2.0\n+half-1.0\n+other\n");
+  EXPECT_TRUE(later.undo().empty());
+  EXPECT_CONTAINS(later.text("conda-meta/history"), "+other");
+}
+
+TEST(PackageRecords, AnEggHasNoHashesSoAllItsFilesAreKept) {
+  FakeEnvironment venv;
+  venv.save(in_site("old-1.0-py3.8.egg-info/top_level.txt"), "old\n");
+  venv.save(in_site("old/__init__.py"), "code");
+  const Files before = venv.contents();
+  venv.repair({plain_wheel("old", "2.0")});
+  EXPECT_TRUE(venv.holds(in_site("old/__init__.py"), "code"));
+  EXPECT_EQ(venv.records_of("old").size(), 1);
+  venv.undo();
+  EXPECT_EQ(venv.contents(), before);
+}
+
+}  // namespace
+}  // namespace nvpe::testing
