@@ -45,8 +45,8 @@ Explanation explain_chosen_log(const ExplainOptions& options) {
 Json explanation_json(const Explanation& explanation) {
   Json findings = findings_json({explanation.findings.begin(), explanation.findings.end()});
   for (std::size_t i = 0; i < findings.size(); ++i) {
-    findings[i]["confidence"] = kConfidences.name(explanation.findings[i].confidence);
-    findings[i]["rule"] = explanation.findings[i].rule;
+    findings[i]["confidence"] = enum_name(explanation.findings[i].confidence);
+    findings[i]["rule"] = explanation.findings[i].rule_name();
   }
   const std::optional<EndingError>& error = explanation.error;
   return {{"environment", or_null(explanation.environment)},
@@ -69,10 +69,9 @@ Exit run_explain(const ExplainOptions& options) {
   if (options.json) {
     print_json(explanation_json(explanation));
   } else if (!explanation.is_empty) {
-    Answer(platform::Stream::output, options.verbose).tell(explanation);
+    Answer(platform::Stream::output, options.verbose).print_explanation(explanation);
   }
-  const bool is_well = !explanation.is_empty && std::ranges::none_of(explanation.findings, &Finding::is_fault);
-  return is_well ? Exit::ok : Exit::needs_attention;
+  return exit_code_for(explanation.verdict());
 }
 
 }  // namespace nvpe::cli

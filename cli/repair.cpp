@@ -34,7 +34,7 @@ OwnFixes own_fixes_for(const CheckContext& context) {
   return fixes;
 }
 
-std::string line_of(const PackageChange& change) {
+Message line_of(const PackageChange& change) {
   const std::initializer_list<NamedValue> places{{"package", change.name}, {"old", change.from}, {"new", change.to}};
   if (change.from.empty()) return tr("Download and install {package} {new}.", places);
   if (change.to.empty()) return tr("Remove {package} {old}.", places);
@@ -42,8 +42,8 @@ std::string line_of(const PackageChange& change) {
                                   : tr("Download {package} {new}, in the place of {old}.", places);
 }
 
-std::vector<std::string> lines_of(const Plan& plan, const OwnFixes& fixes) {
-  std::vector<std::string> lines;
+Messages lines_of(const Plan& plan, const OwnFixes& fixes) {
+  Messages lines;
   for (const PackageChange& change : plan.changes) lines.push_back(line_of(change));
   if (plan.uses_torch_index)
     lines.push_back(tr("Your own index lacks this build of torch, so it comes from PyTorch's, for {backend}.",
@@ -87,9 +87,9 @@ class RepairCommand {
 
   Exit run(std::optional<WayBack>& way_back) {
     const Findings& found = search_.at_start().diagnosis().findings;
-    if (!search_.at_start().diagnosis().has_fault()) return conclude();
+    if (!search_.at_start().diagnosis().has_problem()) return conclude();
     for (const Finding& finding : found) {
-      if (finding.is_fault() && (options_.verbose || &finding < found.data() + 3)) answer_.mention(finding);
+      if (finding.is_problem() && (options_.verbose || &finding < found.data() + 3)) answer_.print_summary(finding);
     }
     if (examination_.context().examined.manager.has_lock_file()) {
       answer_.say(
@@ -149,13 +149,13 @@ class RepairCommand {
     } else if (!was_declined_ || !cured.empty()) {
       tell_outcome(diagnosis, cured);
     }
-    return diagnosis.is_well() ? Exit::ok : Exit::needs_attention;
+    return exit_code_for(diagnosis.verdict());
   }
 
   void tell_outcome(const Diagnosis& diagnosis, const Findings& cured) const {
     const auto imported = std::ranges::count_if(diagnosis.checks, &CheckReport::is_import);
-    if (search_.at_start().diagnosis().has_fault()) answer_.say();
-    if (!diagnosis.has_fault()) {
+    if (search_.at_start().diagnosis().has_problem()) answer_.say();
+    if (!diagnosis.has_problem()) {
       answer_.say(
           cured.empty()
               ? tr("There is nothing to repair. All {count} packages that were tried can be imported.",
@@ -171,20 +171,20 @@ class RepairCommand {
       if (!search_.last_complaint().empty() && cured.empty())
         answer_.say(tr("The package manager last said: {reason}", {{"reason", search_.last_complaint()}}));
       Findings left = diagnosis.findings;
-      std::erase_if(left, [](const Finding& finding) { return !finding.is_fault(); });
-      answer_.tell_all(left);
+      std::erase_if(left, [](const Finding& finding) { return !finding.is_problem(); });
+      answer_.print_findings(left);
       tell_what_needs_an_admin(left);
     }
     if (!kept_) return;
     answer_.say(tr("The old files, {size}, are kept in {path} until the next repair.",
                    {{"size", human_size(kept_->bytes)}, {"path", kept_->folder}}));
-    answer_.say_under(tr("To undo"), {formatted("nvpectl repair --undo {}", as_argument(top_))});
+    answer_.say_under(tr("To undo"), {shell_command("nvpectl repair --undo " + as_argument(top_))});
   }
 
   void tell_what_needs_an_admin(const Findings& findings) const {
-    std::vector<std::string> lines;
+    Messages lines;
     for (const Finding& finding : findings) {
-      if (!finding.needs_admin) continue;
+      if (finding.who != Who::admin) continue;
       lines.push_back(
           tr("On {machine}: {problem}", {{"machine", platform::host_name()}, {"problem", finding.summary}}));
       add_all(lines, finding.evidence);

@@ -18,14 +18,10 @@ namespace {
 using platform::EndedCommand;
 using platform::EndedPython;
 
-constexpr std::uint32_t kEndedByCtrlC = 0xC000'013A;
-
-bool is_crash(std::uint32_t code) { return code >= 0x8000'0000 && code < 0xFFFF'0000 && code != kEndedByCtrlC; }
-
 // A launcher often ends with `pause`, and then with 0 whatever became of Python.
 std::uint32_t failure_code(const EndedCommand& ended) {
   const std::uint32_t pythons = ended.is_batch_file && !ended.pythons.empty() ? ended.pythons.back().exit_code : 0;
-  return ended.exit_code == 0 || is_crash(pythons) ? pythons : ended.exit_code;
+  return ended.exit_code == 0 || Ending{pythons}.is_crash() ? pythons : ended.exit_code;
 }
 
 std::string module_that_crashed(const EndedCommand& ended) {
@@ -40,13 +36,6 @@ std::string module_that_crashed(const EndedCommand& ended) {
       return crash->module_path;
   }
   return {};
-}
-
-// How it ended, in the words that logs have for it.
-std::string ending_of(const EndedCommand& ended, std::uint32_t code) {
-  if (!is_crash(code)) return formatted("\n\nexit code {}\n", static_cast<std::int32_t>(code));
-  const std::string module = module_that_crashed(ended);
-  return formatted("\n\nexit code 0x{:08X}\n{}", code, module.empty() ? "" : "Faulting module path: " + module);
 }
 
 // A venv's python.exe only starts its base Python, and so ends after it. A launcher's own Python may have started
@@ -82,20 +71,20 @@ void add_memory_use(Explanation& explanation, const EndedCommand& ended) {
 }
 
 void explain_failure(const RunOptions& options, const EndedCommand& ended, std::uint32_t code) {
-  std::string log = '\n' + ended.last_output + ending_of(ended, code);
+  const Ending ending{code, Ending{code}.is_crash() ? module_that_crashed(ended) : ""};
   ExaminationOptions examination{options.data_dir};
   examination.environment = environment_that_ran(ended);
   examination.is_users_shell = !ended.is_batch_file;
-  Explanation explanation = confirmed_explanation([&] { return std::exchange(log, {}); }, examination);
+  Explanation explanation = confirmed_explanation(ended.last_output, ending, examination);
   const bool was_stopped =
-      code == kEndedByCtrlC || (explanation.error && explanation.error->type == "KeyboardInterrupt");
+      code == Ending::kByCtrlC || (explanation.error && explanation.error->type == "KeyboardInterrupt");
   const auto is_lock = [](const Cause& cause) { return cause.id == FindingId::jit_stale_lock; };
   if (was_stopped && std::ranges::none_of(explanation.findings, is_lock)) return;
   add_memory_use(explanation, ended);
   const Answer answer(platform::Stream::error, options.verbose);
   answer.say();
   answer.say(tr("nvpectl: the command failed."), Tone::faint);
-  answer.tell(explanation);
+  answer.print_explanation(explanation);
 }
 
 }  // namespace

@@ -60,7 +60,7 @@ void print_screen(const Commit& commit, const std::vector<RunningJob>& jobs) {
   if (jobs.size() > kMostRows)
     say(tr("And {count} smaller, which --json shows.", {{"count", jobs.size() - kMostRows}}));
   say();
-  for (const std::string& line : advice_for_jobs(jobs, commit)) say(line);
+  for (const Message& line : advice_for_jobs(jobs, commit)) say(line);
 }
 
 void show(const TopOptions& options) {
@@ -77,7 +77,7 @@ void show(const TopOptions& options) {
   // While watching, each refresh is an object on a line of its own.
   print_json({{"commit", {{"limit_bytes", commit->limit}, {"used_bytes", commit->in_use}}},
               {"jobs", listed},
-              {"advice", advice_for_jobs(jobs, *commit)}},
+              {"advice", texts_of(advice_for_jobs(jobs, *commit))}},
              options.watch ? -1 : 2);
 }
 

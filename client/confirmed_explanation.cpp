@@ -4,7 +4,7 @@
 
 #include "client/feedback.h"
 #include "core/base/message.h"
-#include "diagnose/explain/confirm.h"
+#include "diagnose/confirm/confirm.h"
 #include "python/installed/lookup.h"
 
 namespace nvpe {
@@ -16,12 +16,10 @@ bool is_local_environment(const std::string& folder) {
   return !folder.empty() && exists(disk, folder) && environment_kind(disk, folder, peek_entries(disk, folder));
 }
 
-}  // namespace
-
-Explanation confirmed_explanation(const ReadLog& read, ExaminationOptions options) {
+Explanation confirmed(const std::function<Explanation(const HasPackage&)>& explain, ExaminationOptions options) {
   std::optional<Examination> examination;
   if (!options.environment.empty()) examination.emplace(options);
-  const auto look_at = [&](const std::string& logged) {
+  const auto examine = [&](const std::string& logged) {
     if (examination || logged == options.environment || !is_local_environment(logged)) return;
     options.environment = logged;
     options.is_from_a_log = true;
@@ -32,16 +30,27 @@ Explanation confirmed_explanation(const ReadLog& read, ExaminationOptions option
       warn(tr("the log's environment could not be examined: {reason}", {{"reason", error.what()}}));
     }
   };
-  Explanation explanation = explain_log(read, [&](const std::string& logged, std::string_view module) {
-    look_at(logged);
+  Explanation explanation = explain([&](const std::string& logged, std::string_view module) {
+    examine(logged);
     return examination && examination->context().examined.distribution_with_module(module) != nullptr;
   });
-  if (std::ranges::none_of(explanation.findings, &Finding::is_fault)) return explanation;
-  look_at(explanation.environment);
+  if (std::ranges::none_of(explanation.findings, &Finding::is_problem)) return explanation;
+  examine(explanation.environment);
   if (!examination) return explanation;
   confirm_causes(explanation.findings, examination->context(), examination->diagnose().findings);
   explanation.environment = examination->context().examined.environment.path;
   return explanation;
+}
+
+}  // namespace
+
+Explanation confirmed_explanation(const ReadLog& read, ExaminationOptions options) {
+  return confirmed([&](const HasPackage& has_package) { return explain_log(read, has_package); }, std::move(options));
+}
+
+Explanation confirmed_explanation(std::string_view output, const Ending& ending, ExaminationOptions options) {
+  return confirmed([&](const HasPackage& has_package) { return explain_output(output, ending, has_package); },
+                   std::move(options));
 }
 
 }  // namespace nvpe

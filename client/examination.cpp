@@ -78,15 +78,15 @@ Diagnosis Examination::diagnose() {
   if (!local_ || local_->not_followed().empty()) return diagnosis;
   const std::vector paths(local_->not_followed().begin(), local_->not_followed().end());
   diagnosis.is_complete = false;
-  diagnosis.checks.push_back(
-      {tr("What it refers to elsewhere"), CheckResult::not_checked,
-       tr("an elevated nvpectl stays on this machine's disks. Have the environment's owner run this, for {paths}",
-          {{"paths", some_of(paths)}})});
+  diagnosis.checks.push_back({tr("Paths off this machine can be read"), CheckResult::not_checked,
+                              tr("{paths} was not checked, because an elevated nvpectl reads only this machine's "
+                                 "disks. Ask the environment's owner to run this command.",
+                                 {{"paths", some_of(paths)}})});
   return diagnosis;
 }
 
-std::vector<std::string> Examination::apply_fixes() {
-  std::vector<std::string> done;
+Messages Examination::apply_fixes() {
+  Messages done;
   for (const Library& library : examined_->libraries) {
     if (!library.outcome.writable || library.is_outside) continue;
     const Outcome outcome = patch(library.path, false);
@@ -113,8 +113,8 @@ Outcome Examination::patch(const std::string& path, bool dry_run) {
     outcome.state = State::skipped;
     outcome.reason = Reason::forbidden;
     outcome.explanation =
-        tr("it lies outside the environment, where an admin's --fix changes nothing. If you trust it, run: nvpectl "
-           "patch {path}",
+        tr("it is outside the environment, and an elevated --fix changes nothing there. If you trust the file, run: "
+           "nvpectl patch {path}",
            {{"path", as_argument(real_path)}});
     return outcome;
   } catch (const IoError& error) {

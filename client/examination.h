@@ -33,7 +33,7 @@ class Examination {
   void read_again();
   Diagnosis diagnose();
   // Only what cannot make things worse: the patch, and locks that nobody holds. Returns what was done.
-  std::vector<std::string> apply_fixes();
+  Messages apply_fixes();
 
  private:
   Disk& disk() { return local_ ? *local_ : *whole_; }

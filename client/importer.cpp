@@ -1,9 +1,6 @@
 #include "client/importer.h"
 
-#include <atomic>
 #include <filesystem>
-#include <future>
-#include <mutex>
 #include <random>
 
 #include "client/feedback.h"
@@ -14,35 +11,6 @@
 #include "platform/files.h"
 
 namespace nvpe {
-namespace {
-
-constexpr std::size_t kMostOutput = 256 << 10;
-
-void run_trial(Program python, const CheckContext& context, ImportTrial& trial) {
-  using How = EndedProgram::How;
-  python.arguments = trial.arguments(context.examined.python);
-  // The driver may first have to compile the framework's kernels.
-  python.time_limit = std::chrono::seconds(trial.gpu_step.empty() ? 120 : 300);
-  const EndedProgram ended = platform::run_unseen(python, [&](std::string_view piece) {
-    trial.output += piece;
-    if (trial.output.size() > 2 * kMostOutput) trial.output.erase(kMostOutput / 2, kMostOutput);
-  });
-  if (ended.how == How::interrupted) throw Interrupted();
-  trial.exit_code = ended.exit_code;
-  trial.has_hung = ended.how == How::out_of_time;
-}
-
-// Each framework's Python may take gigabytes of commit, and a failure for want of it would be our own doing.
-unsigned how_many_at_once(const CheckContext& context) {
-  constexpr std::uint64_t kRoomForEach = 6ULL << 30;
-  const std::optional<Commit>& commit = context.machine.commit;
-  const std::uint64_t room =
-      commit && commit->limit > commit->in_use ? (commit->limit - commit->in_use) / kRoomForEach : 1;
-  return static_cast<unsigned>(
-      std::clamp<std::uint64_t>(std::min<std::uint64_t>(room, context.machine.processors), 1, 4));
-}
-
-}  // namespace
 
 ScratchFolder::ScratchFolder() {
   std::random_device random;
@@ -82,27 +50,12 @@ Program python_of(const CheckContext& context, const ScratchFolder& scratch) {
   return python;
 }
 
-void run_trials(const CheckContext& context, ImportTrials& trials) {
+void run_trials(const CheckContext& context, ImportChecks& trials) {
   const ScratchFolder scratch;
-  const Program python = python_of(context, scratch);
-  std::atomic<std::size_t> next = 0;
-  std::mutex showing;
+  platform::SystemRunner runner;
   Progress progress;
-  const auto work = [&] {
-    for (std::size_t index = next++; index < trials.size(); index = next++) {
-      {
-        const std::scoped_lock lock(showing);
-        progress.show(tr("Importing {module} ({number} of {count})...",
-                         {{"module", trials[index].modules.front()}, {"number", index + 1}, {"count", trials.size()}}));
-      }
-      run_trial(python, context, trials[index]);
-    }
-  };
-  std::vector<std::future<void>> others;
-  for (unsigned count = how_many_at_once(context); count > 1; --count)
-    others.push_back(std::async(std::launch::async, work));
-  work();
-  for (std::future<void>& other : others) other.get();
+  run_import_checks(runner, python_of(context, scratch), context, trials,
+                    [&](const Message& step) { progress.show(step); });
 }
 
 }  // namespace nvpe

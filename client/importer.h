@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "diagnose/doctor/imports.h"
+#include "diagnose/confirm/imports.h"
 #include "platform/programs.h"
 
 namespace nvpe {
@@ -28,6 +28,6 @@ void require_right_to_run(const CheckContext& context);
 Program python_of(const CheckContext& context, const ScratchFolder& scratch);
 
 // A few at a time, with progress on standard error. Throws Interrupted.
-void run_trials(const CheckContext& context, ImportTrials& trials);
+void run_trials(const CheckContext& context, ImportChecks& trials);
 
 }  // namespace nvpe

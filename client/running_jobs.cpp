@@ -8,7 +8,7 @@
 
 namespace nvpe {
 
-std::string jobs_using(const std::vector<std::string>& libraries) {
+Message jobs_using(const std::vector<std::string>& libraries) {
   static const std::vector<RunningJob> jobs = jobs_of(platform::measure_processes(&RunningProcess::is_python));
   std::vector<std::string> titles;
   for (const RunningJob& job : jobs) {
@@ -23,7 +23,7 @@ std::string jobs_using(const std::vector<std::string>& libraries) {
 
 void name_jobs_using(const std::string& path, Outcome& outcome) {
   if (outcome.reason != Reason::busy) return;
-  if (const std::string jobs = jobs_using({path}); !jobs.empty())
+  if (const Message jobs = jobs_using({path}); !jobs.empty())
     outcome.explanation = tr("it is loaded by {jobs}", {{"jobs", jobs}});
 }
 

@@ -7,7 +7,7 @@
 namespace nvpe {
 
 // "python.exe (process 412 and 8 more) of LAB\ana"; empty if none can be seen.
-std::string jobs_using(const std::vector<std::string>& libraries);
+Message jobs_using(const std::vector<std::string>& libraries);
 
 // Has the explanation of a file that is in use name them.
 void name_jobs_using(const std::string& path, Outcome& outcome);

@@ -1,4 +1,4 @@
-nvpe_embed_text(doctor/probe.py probe_script kProbeScript)
+nvpe_embed_text(confirm/probe.py probe_script kProbeScript)
 file(GLOB rules CONFIGURE_DEPENDS explain/*.toml explain/rules/*.toml)
 add_custom_command(OUTPUT log_rules.cpp rule_examples.h
   COMMAND "${NVPE_PYTHON}" -m tools.rules "${CMAKE_CURRENT_BINARY_DIR}"
@@ -6,13 +6,14 @@ add_custom_command(OUTPUT log_rules.cpp rule_examples.h
 
 add_library(nvpe_diagnose STATIC
   
-  doctor/advice.cpp doctor/check_active_environment.cpp doctor/check_build.cpp doctor/check_clashes.cpp doctor/check_commit.cpp
+  action.cpp finding.cpp confirm/confirm.cpp confirm/guesses.cpp confirm/imports.cpp
+  doctor/package_changes.cpp doctor/advice.cpp doctor/check_active_environment.cpp doctor/check_build.cpp doctor/check_clashes.cpp doctor/check_commit.cpp
   doctor/check_gpu.cpp doctor/check_jit_cache.cpp doctor/check_leftovers.cpp doctor/check_loading.cpp
   doctor/check_packages.cpp doctor/check_python.cpp doctor/check_toolchain.cpp doctor/doctor.cpp
    doctor/load_findings.cpp doctor/toolchain.cpp
-  doctor/check_records.cpp doctor/check_requirements.cpp doctor/imports.cpp
-  repair/guesses.cpp repair/health.cpp repair/resolving.cpp
-  explain/confirm.cpp explain/explain.cpp explain/frame.cpp explain/handlers.cpp explain/incidents.cpp explain/log_facts.cpp
+  doctor/check_records.cpp doctor/check_requirements.cpp 
+   repair/health.cpp repair/resolving.cpp
+   explain/explain.cpp explain/frame.cpp explain/handlers.cpp explain/incidents.cpp explain/log_facts.cpp
   explain/log_parser.cpp explain/log_text.cpp  explain/phrase_scanner.cpp log_rules.cpp
   top/job_advice.cpp)
 set_source_files_properties( log_rules.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

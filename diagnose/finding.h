@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/base/name_table.h"
+#include "diagnose/action.h"
 
 namespace nvpe {
 
@@ -128,37 +129,45 @@ inline constexpr NameTable<FindingId, 52> kFindingIds{{{
     {FindingId::wrong_environment, "wrong-environment"},
 }}};
 
-// What `repair` would have done. Its names come from requirements, installed packages and our own tables alone.
-struct Remedy {
-  std::vector<std::string> wanted{};  // such as "numpy<2"
-  std::vector<std::string> reinstall{};
-  std::vector<std::string> remove{};
-  std::vector<std::string> conda_wanted{};
-  std::vector<std::string> bounds{};  // on packages that may come along
-  std::string torch_backend{};        // "cu126", if torch's builds are in PyTorch's own index
-  std::vector<std::string> dll_folders{};
-  bool is_doctors_fix = false;  // the patch, or a stale lock
-  bool is_guess = false;
-  int steps_back = 0;  // how many earlier releases have been tried, with this one
+// Who can carry out the actions.
+enum class Who { user, admin };
+inline constexpr NameTable<Who, 2> kWhos{{{{Who::user, "user"}, {Who::admin, "admin"}}}};
 
-  bool operator==(const Remedy&) const = default;
+// What a finding is about. Code compares these, and never a finding's words.
+struct Subjects {
+  std::vector<std::string> packages{};  // installed ones, the one that fails first
+  std::vector<std::string> modules{};   // as Python imports them, for code that may have no package record
+  std::vector<std::string> missing{};   // packages that are required and absent
+  std::string detail{};                 // a variable or a file that tells two such findings apart
+  bool operator==(const Subjects&) const = default;
 };
 
 struct Finding {
   FindingId id{};
   Severity severity = Severity::error;
-  std::string summary;
-  std::vector<std::string> evidence;          // lines
-  std::vector<std::string> fix;               // lines
-  std::vector<std::string> packages{};        // those that it is about, the one that fails first
-  std::vector<Remedy> remedies{};             // any one of them should do
-  std::vector<std::string> failed_imports{};  // the packages that `--run` saw fail of it
-  bool is_only_a_pin = false;                 // many environments break one, and work
-  bool needs_admin = false;
+  Message summary{};
+  Messages evidence{};
+  Actions actions{};  // the next step: all of them, in this order
+  Subjects subjects{};
+  Messages further_advice{};  // other things to try, and background
+  Who who = Who::user;
+  std::vector<PackageRequest> alternatives{};  // `repair` may attempt any of these instead
+  std::vector<std::string> failed_imports{};   // the packages whose import failed because of it
+  bool is_only_a_pin = false;                  // many environments break a pin, and work
 
-  bool is_fault() const { return severity != Severity::info; }
+  bool is_problem() const { return severity != Severity::info; }
+  // The same in every language, and whatever versions the summary names.
+  std::string identity() const;
+  // What the actions come to in words and commands, and then the further advice.
+  Messages advice() const;
+  // What the actions ask of the package manager as one request, if anything, and then the alternatives.
+  std::vector<PackageRequest> package_requests() const;
+  bool can_be_repaired() const;
 };
 
 using Findings = std::vector<Finding>;
+
+// Makes `nvpectl repair` the next step if it can fix this finding. The manual steps become further advice.
+void recommend_repair(Finding& finding, const std::string& environment);
 
 }  // namespace nvpe

@@ -42,8 +42,8 @@ Environment environment_at(Disk& disk, const std::string& folder) {
   return stands_alone ? itself : enclosing_environment(disk, folder).value_or(itself);
 }
 
-std::string Library::why_unread() const {
-  return tr("the GPU code in {path} could not be read: {cause}", {{"path", path}, {"cause", outcome.explanation}});
+Message Library::why_unread() const {
+  return tr("The GPU code in {path} could not be read: {cause}.", {{"path", path}, {"cause", outcome.explanation}});
 }
 
 ExaminedEnvironment::ExaminedEnvironment(Disk& disk, const JudgeLibrary& judge, const MachineFacts& machine,

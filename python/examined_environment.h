@@ -16,7 +16,7 @@ struct Library {
 
   bool has_gpu_code() const { return outcome.state != State::no_fatbin; }
   // For one whose GPU code is damaged, is being written, or is in a form that nvpe does not know.
-  std::string why_unread() const;
+  Message why_unread() const;
 };
 
 struct Leftover {

@@ -21,6 +21,14 @@ IGNORED_IN_PHRASES = b" \"'`,|"
 SHORTEST_PHRASE = 4
 
 
+# A sentence, or a table with a command to `run` and perhaps a sentence to `say` before it.
+Advice = str | dict[str, str]
+
+
+def parts_of(advice: Advice) -> tuple[str, str]:
+    return (advice, "") if isinstance(advice, str) else (advice.get("say", ""), advice["run"])
+
+
 @dataclass
 class Rule:
     """diagnose/explain/log_rules.h says what each field means."""
@@ -29,7 +37,7 @@ class Rule:
     name: str
     id: str
     summary: str
-    fix: list[str]
+    fix: list[Advice]
     example: str
     counterexample: str
     any: list[str] = field(default_factory=list)
@@ -42,12 +50,22 @@ class Rule:
     stated: str = ""
     hidden_by: list[str] = field(default_factory=list)
     wanted: list[str] = field(default_factory=list)
+    otherwise: list[Advice] = field(default_factory=list)
+    about: list[str] = field(default_factory=list)
+    crash: str = "none"
+    who: str = "user"
     at_end: bool = False
     whole_name: bool = False
     wrapper: bool = False
     only_if_silent: bool = False
     severity: str = "error"
     survived: str = "info"
+
+    def sentences(self) -> list[str]:
+        return [self.summary, *(say for say, _ in map(parts_of, self.fix + self.otherwise) if say)]
+
+    def commands(self) -> list[str]:
+        return [run for _, run in map(parts_of, self.fix + self.otherwise) if run]
 
     def triggers(self) -> list[str]:
         """A number reads the same in every language. An exit code is printed in hex, signed or unsigned."""
@@ -103,7 +121,7 @@ def faults_of(rule: Rule, shared: Shared) -> list[str]:
             len(form.translate(None, IGNORED_IN_PHRASES)) < SHORTEST_PHRASE for form in spellings([phrase], shared)
         ):
             faults.append(f"{phrase!r} is too short to be found")
-    for place in re.findall(r"\{([^}]*)\}", " ".join([rule.summary, *rule.fix])):
+    for place in re.findall(r"\{([^}]*)\}", " ".join(rule.sentences() + rule.commands())):
         name, _, absent = place.partition("|")
         if name not in BUILT_IN_FACTS | shared.facts.keys() or not absent:
             faults.append(f"{{{place}}} is no fact with words for its absence")
@@ -129,6 +147,9 @@ class Arrays:
     def texts(self, items: list[str] | list[bytes]) -> str:
         return self.add("std::string_view", [literal(item) for item in items])
 
+    def advice(self, items: list[Advice]) -> str:
+        return self.add("RuleAdvice", [f"{{{literal(say)}, {literal(run)}}}" for say, run in map(parts_of, items)])
+
     def definitions(self) -> str:
         return "".join(f"constexpr {kind} {name}[]{{{items}}};\n" for (kind, items), name in self.names.items())
 
@@ -145,12 +166,17 @@ def initialiser(rule: Rule, shared: Shared, arrays: Arrays) -> str:
         **{part: arrays.texts(spellings(getattr(rule, part), shared)) for part in ("near", "not_near", "after")},
         "through": arrays.texts(rule.through),
         "stated": literal(rule.stated),
+        "statuses": arrays.add("std::uint32_t", rule.status),
+        "crash": f"LogRule::Crash::{rule.crash.replace('-', '_')}",
         "hidden_by": arrays.add("FindingId", [finding_id(name) for name in rule.hidden_by]),
         **{flag: str(getattr(rule, flag)).lower() for flag in ("at_end", "whole_name", "wrapper", "only_if_silent")},
         "severity": f"Severity::{rule.severity}",
         "survived": f"Severity::{rule.survived}",
+        "who": f"Who::{rule.who}",
+        "about": arrays.texts(rule.about),
         "summary": literal(rule.summary),
-        "fix": arrays.texts(rule.fix),
+        "fix": arrays.advice(rule.fix),
+        "otherwise": arrays.advice(rule.otherwise),
         "wanted": arrays.texts(rule.wanted),
     }
     return "{" + ", ".join(f".{name} = {value}" for name, value in fields.items()) + "},\n"

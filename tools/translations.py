@@ -74,7 +74,7 @@ def extract() -> dict[str, Sources]:
         for message in messages_in((ROOT / path).read_text(encoding="utf-8"), is_cpp=not path.endswith(".html"))
     ]
     for rule in read_rules():
-        found += [(f"diagnose/explain/rules/{rule.topic}.toml", Message(text)) for text in (rule.summary, *rule.fix)]
+        found += [(f"diagnose/explain/rules/{rule.topic}.toml", Message(text)) for text in rule.sentences()]
     catalogs: dict[str, Sources] = {}
     for path, message in found:
         subject = next(name for name, pattern in SUBJECTS.items() if re.search(pattern, path))

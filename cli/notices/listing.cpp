@@ -10,7 +10,7 @@ namespace nvpe::cli {
 
 void print_notice(const notify::Notice& notice) {
   say(formatted("{}  {}  {}", notice.time, notice.id, notice.environment));
-  Answer().say_under({}, {notice.language == language_tag() ? notice.shown : notice.summary});
+  Answer().say_under({}, {verbatim(notice.language == language_tag() ? notice.shown : notice.summary)});
 }
 
 void print_whether_silenced() {

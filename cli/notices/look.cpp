@@ -32,27 +32,12 @@ bool is_being_repaired(const std::string& path) {
   return platform::is_open(join_path(join_path(path, kRepairFolderName), "lock")).value_or(false);
 }
 
-// A finding is made with its words, so one in another language takes another diagnosis, which has the same order.
-std::string summary_as_shown(const Finding& error, const Findings& all_in_english, const std::string& path,
-                             const CommonOptions& options) {
-  if (language() == Language::english) return error.summary;
-  const Findings all = Examination({options.data_dir, path}).diagnose().findings;
-  if (!std::ranges::equal(all, all_in_english, {}, &Finding::id, &Finding::id)) return error.summary;
-  const auto place = std::ranges::find(all_in_english, notify::key_of(error), notify::key_of) - all_in_english.begin();
-  return all.at(static_cast<std::size_t>(place)).summary;
-}
-
-Diagnosis diagnosis_in_english(const std::string& path, const CommonOptions& options) {
-  const InLanguage english(Language::english);
-  return Examination({options.data_dir, path}).diagnose();
-}
-
 notify::Notice notice_of(const Findings& errors, const std::string& path, std::string shown) {
   const Finding& first = errors.front();
   notify::Notice notice{.time = iso_time(std::chrono::system_clock::now()),
                         .environment = path,
                         .id = std::string(kFindingIds.name(first.id)),
-                        .summary = first.summary,
+                        .summary = first.summary.english(),
                         .language = std::string(language_tag()),
                         .shown = std::move(shown)};
   for (const Finding& error : errors) notice.errors.insert(notify::key_of(error));
@@ -68,12 +53,11 @@ Look look_at_environment(const std::string& path, const CommonOptions& options) 
   if (!install || !is_own_environment(path)) return Look::done;
   if (!install->has_ended() || is_being_repaired(path)) return Look::again_later;
 
-  const Diagnosis diagnosis = diagnosis_in_english(path, options);
+  const Diagnosis diagnosis = Examination({options.data_dir, path}).diagnose();
   const notify::Date now = std::chrono::system_clock::now();
   const Findings errors = read_notices().new_errors(path, diagnosis.findings, now);
   std::optional<notify::Notice> notice;
-  if (!errors.empty())
-    notice = notice_of(errors, path, summary_as_shown(errors.front(), diagnosis.findings, path, options));
+  if (!errors.empty()) notice = notice_of(errors, path, errors.front().summary);
   if (are_notices_silenced()) return Look::done;
   // What was read in the middle of another install means nothing.
   const std::optional<Install> since = install_in(path);

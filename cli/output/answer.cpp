@@ -4,7 +4,6 @@
 
 #include "cli/output/output.h"
 #include "core/base/message.h"
-#include "core/base/pattern.h"
 #include "core/base/text.h"
 #include "platform/machine.h"
 
@@ -28,14 +27,6 @@ std::string_view colour_of(Tone tone) {
     case Tone::plain: break;
   }
   return {};
-}
-
-// Where the command starts, if the line ends in one. A Chinese comma or full stop outside quotes shows a sentence.
-std::size_t command_start(std::string_view line) {
-  static const Pattern command(
-      R"re((?:^|: |：)((?:"?[A-Za-z]:\\[^:]*?(?:\.exe|\.bat|activate)"?(?= |$)|python(?:_embeded\S*)?(?= -)|py(?= -)|pip |uv |conda |mamba |pixi |poetry |git |set |call |import os|nvpectl(?= \w+(?: ["<-]| [A-Z]|$))|compute-sanitizer )(?![^"]*(?:，|。)).*)$)re");
-  const std::string_view found = command.first(line);
-  return found.empty() ? std::string_view::npos : static_cast<std::size_t>(found.data() - line.data());
 }
 
 // What must stay on one line, with the spaces before it. Chinese has no spaces, and may be broken after any character,
@@ -82,10 +73,6 @@ std::vector<std::string> wrapped(std::string_view text, std::size_t width) {
   return lines;
 }
 
-std::string_view command_ending(std::string_view line) {
-  return line.substr(std::min(command_start(line), line.size()));
-}
-
 bool is_at_console() {
   return platform::is_terminal(platform::Stream::input) && platform::is_terminal(platform::Stream::output);
 }
@@ -107,24 +94,23 @@ Answer::Answer(platform::Stream stream, bool is_verbose)
 
 void Answer::say(const Message& text, Tone tone) const { write_wrapped("", text.text(), tone, true); }
 
-void Answer::say_under(const Message& heading, const std::vector<std::string>& lines) const {
+void Answer::say_under(const Message& heading, const Messages& lines) const {
   const std::string label = heading;
   const std::string indent(kLabelWidth, ' ');
   std::string start =
       formatted("  {}{}", label, std::string(kLabelWidth - std::min(kLabelWidth - 1, 2 + display_width(label)), ' '));
-  for (const std::string& whole : lines) {
-    const std::string line = printable(whole);
-    const std::size_t command = command_start(line);
-    if (command > 0)
-      write_wrapped(std::exchange(start, indent), trimmed(std::string_view(line).substr(0, command)), Tone::plain,
-                    false);
-    if (command != std::string::npos) write_line(std::exchange(start, indent) + line.substr(command), Tone::plain);
+  for (const Message& line : lines) {
+    const auto [words, command] = line.parts();
+    if (!words.empty()) write_wrapped(std::exchange(start, indent), trimmed(words), Tone::plain, false);
+    if (!command.empty()) write_line(std::exchange(start, indent) + printable(command), Tone::plain);
   }
 }
 
-void Answer::tell(const Finding& finding, std::string_view remark) const {
+void Answer::list_item(const Message& text, Tone tone) const { write_wrapped("- ", text.text(), tone, true); }
+
+void Answer::print_finding(const Finding& finding, const Message& remark) const {
   constexpr std::size_t kMostEvidence = 3;
-  const auto first = [&](std::vector<std::string> lines, std::size_t most) {
+  const auto first = [&](Messages lines, std::size_t most) {
     if (is_verbose_ || lines.size() <= most + 1) return lines;
     const std::size_t more = lines.size() - most;
     lines.resize(most);
@@ -132,30 +118,30 @@ void Answer::tell(const Finding& finding, std::string_view remark) const {
     return lines;
   };
   say();
-  write_wrapped(heading_of(finding), remark.empty() ? finding.summary : formatted("{} {}", finding.summary, remark),
+  write_wrapped(heading_of(finding), joined(Messages{finding.summary, remark}, verbatim(" ")).text(),
                 tone_of(finding.severity), false);
   say_under(tr("Evidence"), first(finding.evidence, kMostEvidence));
-  say_under(tr("Next"), first(finding.fix, 2 * kMostEvidence));
+  say_under(tr("Next"), first(finding.advice(), 2 * kMostEvidence));
 }
 
-void Answer::mention(const Finding& finding) const {
-  write_wrapped(heading_of(finding), finding.summary, tone_of(finding.severity), false);
+void Answer::print_summary(const Finding& finding) const {
+  write_wrapped(heading_of(finding), finding.summary.text(), tone_of(finding.severity), false);
 }
 
-void Answer::tell_all(const Findings& findings, const std::vector<std::string>& remarks) const {
+void Answer::print_findings(const Findings& findings, const Messages& remarks) const {
   constexpr std::size_t kMostMentioned = 3;
   const std::size_t told = is_verbose_ ? findings.size() : std::min<std::size_t>(findings.size(), 1);
-  for (std::size_t i = 0; i < told; ++i) tell(findings[i], i < remarks.size() ? remarks[i] : "");
+  for (std::size_t i = 0; i < told; ++i) print_finding(findings[i], i < remarks.size() ? remarks[i] : Message());
   if (told == findings.size()) return;
   say();
   const std::size_t mentioned = std::min(findings.size(), told + kMostMentioned);
-  for (std::size_t i = told; i < mentioned; ++i) mention(findings[i]);
+  for (std::size_t i = told; i < mentioned; ++i) print_summary(findings[i]);
   say(mentioned == findings.size() ? tr("--verbose shows all findings in full.")
                                    : tr("--verbose shows all {count} findings in full.", {{"count", findings.size()}}),
       Tone::faint);
 }
 
-void Answer::tell(const Explanation& explanation) const {
+void Answer::print_explanation(const Explanation& explanation) const {
   if (const std::optional<EndingError>& error = explanation.error) {
     const std::string words = error->title();
     say(error->raised_by.empty()
@@ -170,13 +156,13 @@ void Answer::tell(const Explanation& explanation) const {
   } else if (!explanation.is_error_explained && (explanation.error || explanation.findings.empty())) {
     say(tr("There is no known cause in this log. nvpectl doctor examines the environment itself."));
   }
-  std::vector<std::string> remarks;
+  Messages remarks;
   remarks.reserve(explanation.findings.size());
   for (const Cause& cause : explanation.findings)
     remarks.push_back(cause.confidence == Confidence::confirmed ? tr("(confirmed in the environment)")
-                      : cause.is_fault()                        ? tr("(likely)")
+                      : cause.is_problem()                      ? tr("(likely)")
                                                                 : Message());
-  tell_all({explanation.findings.begin(), explanation.findings.end()}, remarks);
+  print_findings({explanation.findings.begin(), explanation.findings.end()}, remarks);
 }
 
 void Answer::write_line(std::string_view line, Tone tone, std::size_t coloured) const {

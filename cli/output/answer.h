@@ -20,12 +20,13 @@ class Answer {
   // Wrapped to the console.
   void say(const Message& text = {}, Tone tone = Tone::plain) const;
   // `label` stands before the first line, and the rest is indented under it. A command is left whole, for pasting.
-  void say_under(const Message& label, const std::vector<std::string>& lines) const;
-  void tell(const Finding& finding, std::string_view remark = {}) const;
-  void mention(const Finding& finding) const;
+  void say_under(const Message& label, const Messages& lines) const;
+  void list_item(const Message& text, Tone tone) const;
+  void print_finding(const Finding& finding, const Message& remark = {}) const;
+  void print_summary(const Finding& finding) const;
   // The first in full and a few more by their summaries, or with --verbose, all in full.
-  void tell_all(const Findings& findings, const std::vector<std::string>& remarks = {}) const;
-  void tell(const Explanation& explanation) const;
+  void print_findings(const Findings& findings, const Messages& remarks = {}) const;
+  void print_explanation(const Explanation& explanation) const;
 
  private:
   void write_line(std::string_view line, Tone tone, std::size_t coloured = std::string_view::npos) const;
@@ -36,9 +37,6 @@ class Answer {
   std::size_t width_;
   bool has_colour_;
 };
-
-// The command that a line of advice ends in, or nothing.
-std::string_view command_ending(std::string_view line);
 
 bool is_at_console();
 // No, unless somebody at a console says yes.

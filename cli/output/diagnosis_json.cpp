@@ -23,7 +23,9 @@ Json frameworks_json(const std::vector<FrameworkBuild>& builds) {
 Json checks_json(const std::vector<CheckReport>& checks) {
   Json list = Json::array();
   for (const CheckReport& check : checks)
-    list.push_back({{"title", check.title}, {"result", kCheckResults.name(check.result)}, {"detail", check.detail}});
+    list.push_back({{"title", check.title.english()},
+                    {"result", kCheckResults.name(check.result)},
+                    {"detail", check.detail.english()}});
   return list;
 }
 
@@ -32,9 +34,10 @@ Json findings_json(const Findings& findings) {
   for (const Finding& finding : findings) {
     list.push_back({{"id", kFindingIds.name(finding.id)},
                     {"severity", kSeverities.name(finding.severity)},
-                    {"summary", finding.summary},
-                    {"evidence", joined(finding.evidence, "\n")},
-                    {"fix", joined(finding.fix, "\n")}});
+                    {"who", kWhos.name(finding.who)},
+                    {"summary", finding.summary.english()},
+                    {"evidence", joined(finding.evidence, verbatim("\n")).english()},
+                    {"fix", joined(finding.advice(), verbatim("\n")).english()}});
   }
   return list;
 }

@@ -65,7 +65,8 @@ std::string complaint_in(const std::string& log) {
   const std::string last_line(log.empty() || split(log, "\r\n").empty() ? "" : split(log, "\r\n").back());
   const Explanation explanation = explain_log([&, text = '\n' + log]() mutable { return std::exchange(text, {}); });
   const std::string words = explanation.error ? explanation.error->title() : shortened(last_line, 300);
-  return explanation.is_error_explained ? formatted("{} {}", words, explanation.findings.front().summary) : words;
+  return explanation.is_error_explained ? formatted("{} {}", words, explanation.findings.front().summary.text())
+                                        : words;
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include "cli/output/output.h"
 #include "core/base/message.h"
 #include "core/base/text.h"
-#include "diagnose/repair/guesses.h"
+#include "diagnose/confirm/guesses.h"
 
 namespace nvpe::cli {
 namespace {
@@ -100,7 +100,7 @@ bool RepairSearch::search_from(Health state, int depth) {
               : std::ranges::find(plan.changes, name_in_requirement(plan.remedy.wanted.front()), &PackageChange::name);
       if (const auto next = moved != plan.changes.end() ? further_back(plan.remedy, moved->to) : std::nullopt;
           next && broken.empty())
-        waiting.insert(waiting.begin() + 1, {*next});
+        waiting.insert(waiting.begin() + 1, {Remedy{*next}});
     }
   }
   // With nothing more to try from the best state, no earlier one is worth going on from.
@@ -119,8 +119,8 @@ std::vector<Plan> RepairSearch::plans_for(const std::vector<Remedy>& rivals) {
 
 std::optional<Health> RepairSearch::try_plan(const Plan& plan, Health& state) {
   const CheckContext context = examination_.context();
-  ImportTrials more = trials_for(context, {}, packages_touched_by(plan, context.examined));
-  std::erase_if(more, [&](const ImportTrial& trial) { return state.tried().contains(trial.package); });
+  ImportChecks more = import_checks_for(context, {}, packages_touched_by(plan, context.examined));
+  std::erase_if(more, [&](const ImportCheck& trial) { return state.tried().contains(trial.package); });
   run_trials(context, more);
   state.add_working(more);
   if (applied_.empty()) start_.add_working(more);
@@ -141,9 +141,9 @@ std::optional<Health> RepairSearch::try_plan(const Plan& plan, Health& state) {
 Health RepairSearch::examine(const std::set<std::string>& also) {
   Diagnosis diagnosis = examination_.diagnose();
   const CheckContext context = examination_.context();
-  ImportTrials trials = trials_for(context, diagnosis.findings, also);
+  ImportChecks trials = import_checks_for(context, diagnosis.findings, also);
   run_trials(context, trials);
-  add_outcome_of(trials, context, diagnosis);
+  add_results_of(trials, context, diagnosis);
   return {std::move(diagnosis), trials};
 }
 

@@ -273,7 +273,7 @@ class ReportGatherer {
   // A finding is put into words as it is found, so a second language takes a second diagnosis.
   void translate_findings(const CheckContext& context, DoctorsView& examination) const {
     const Findings& english = examination.diagnosis.findings;
-    if (options_.html.empty() || options_.language == language() || std::ranges::none_of(english, &Finding::is_fault))
+    if (options_.html.empty() || options_.language == language() || std::ranges::none_of(english, &Finding::is_problem))
       return;
     const InLanguage chosen(options_.language);
     Findings again = diagnose(context).findings;

@@ -39,7 +39,7 @@ std::vector<const Finding*> ReportedEnvironment::faults() const {
   std::vector<const Finding*> faults;
   const bool is_translated = language() != Language::english && !examination.translated.empty();
   for (const Finding& finding : is_translated ? examination.translated : examination.diagnosis.findings) {
-    if (finding.is_fault() && finding.id != FindingId::writable_fatbin) faults.push_back(&finding);
+    if (finding.is_problem() && finding.id != FindingId::writable_fatbin) faults.push_back(&finding);
   }
   return faults;
 }
@@ -64,7 +64,7 @@ Standing ReportedEnvironment::standing() const {
   if (!examination.diagnosis.is_complete) return Standing::not_checked;
   if (summary.gpu_verdict == GpuVerdict::not_judged || examination.diagnosis.checks.empty())
     return Standing::not_judged;
-  return examination.diagnosis.may_hide_a_fault ? Standing::not_checked : Standing::runs;
+  return examination.diagnosis.may_hide_a_problem ? Standing::not_checked : Standing::runs;
 }
 
 Json report_json(const Report& report) {

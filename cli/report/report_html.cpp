@@ -72,12 +72,11 @@ PageData environment_row(const ReportedEnvironment& entry, std::uint64_t longest
 }
 
 // A command stands alone, so that it can be copied whole.
-PageData step_rows(const std::vector<std::string>& fix) {
+PageData step_rows(const Messages& fix) {
   PageData steps = PageData::array();
-  for (const std::string& whole : fix) {
-    const std::string line = printable(whole);
-    const std::string_view command = command_ending(line);
-    steps.push_back({{"text", line.substr(0, line.size() - command.size())}, {"command", command}});
+  for (const Message& line : fix) {
+    const auto [words, command] = line.parts();
+    steps.push_back({{"text", printable(words)}, {"command", printable(command)}});
   }
   return steps;
 }
@@ -85,7 +84,7 @@ PageData step_rows(const std::vector<std::string>& fix) {
 PageData attention_rows(const Report& report) {
   PageData rows = PageData::array();
   const auto add = [&](const std::string& what, const std::string& where, const std::string& why,
-                       const std::vector<std::string>& fix = {}) {
+                       const Messages& fix = {}) {
     rows.push_back({{"what", what}, {"where", printable(where)}, {"why", printable(why)}, {"steps", step_rows(fix)}});
   };
   for (const Bilingual& problem : report.problems) add(tr("problem"), problem.text(), "");
@@ -93,7 +92,7 @@ PageData attention_rows(const Report& report) {
     add("no-page-file", tr("The machine has no page file, so commit ends where its RAM does."), "");
   for (const ReportedEnvironment& entry : report.environments) {
     for (const Finding* fault : entry.faults())
-      add(std::string(kFindingIds.name(fault->id)), entry.summary.environment.path, fault->summary, fault->fix);
+      add(std::string(kFindingIds.name(fault->id)), entry.summary.environment.path, fault->summary, fault->advice());
     for (const FileStatus& file : entry.files) {
       if (needs_attention(file.outcome.state))
         add(std::string(kStates.name(file.outcome.state)), file.path, tr_if_known(file.outcome.explanation));

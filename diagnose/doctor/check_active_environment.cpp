@@ -31,7 +31,7 @@ Findings look_for_frameworks_elsewhere(const CheckContext& context) {
     if (frameworks.empty()) continue;
     finding.evidence.push_back(
         tr("{framework} is in {folder}", {{"framework", frameworks.front().title()}, {"folder", other}}));
-    finding.fix.push_back(activation_line(context.disk, other));
+    finding.actions.emplace_back(EnvironmentCommand{activation_line(context.disk, other)});
   }
   return finding.evidence.empty() ? Findings{} : Findings{finding};
 }
@@ -56,7 +56,7 @@ CheckOutcome check_active_environment(const CheckContext& context) {
                         {tr("The first python.exe on PATH belongs to {environment}.", {{"environment", *first}}),
                          tr("{framework} is in {folder}.",
                             {{"framework", framework.profile->title}, {"folder", framework.folder}})},
-                        {tr("Activate it:"), activation_line(context.disk, own)}}},
+                        {tr("Activate it:"), EnvironmentCommand{activation_line(context.disk, own)}}}},
           .applies = is_activated};
 }
 

@@ -26,14 +26,14 @@ Finding build_without_cuda(const CheckContext& context, const Framework& framewo
                      {{"framework", framework.title()}}),
                   {tr("The build in {folder} has no CUDA version.", {{"folder", framework.folder}})},
                   {tr("Nothing: no NVIDIA GPU was found. Pass --gpu to judge for another machine.")}};
+  add_subject(context, framework, finding);
   if (context.gpus.empty()) return finding;
   finding.severity = framework.profile->is_often_on_cpu ? Severity::info : Severity::warning;
   finding.evidence.push_back(tr("It could use {gpu}.", {{"gpu", describe(context.gpus.front())}}));
-  finding.fix.clear();
-  if (framework.profile->is_often_on_cpu) finding.fix.push_back(tr("Nothing, if the CPU is what you wanted."));
+  finding.actions.clear();
+  if (framework.profile->is_often_on_cpu) finding.actions.emplace_back(tr("Nothing, if the CPU is what you wanted."));
   advise_for_gpu(context, framework, context.gpus.front().capability, finding);
-  // Going back to TensorFlow 2.10 is a choice about the user's code, which `repair` cannot make.
-  if (is_unsupported) finding.remedies.clear();
+
   return finding;
 }
 
@@ -57,7 +57,7 @@ CheckOutcome check_gpu_build(const CheckContext& context) {
       outcome.findings.push_back(build_without_cuda(context, framework));
   }
   if (context.gpus.empty() && !outcome.findings.empty())
-    outcome.not_checked = tr("it is not, but no NVIDIA GPU was found either");
+    outcome.not_checked = tr("No NVIDIA GPU was found, so GPU support was not checked.");
   return outcome;
 }
 
@@ -75,11 +75,15 @@ CheckOutcome check_cuda_variables(const CheckContext& context) {
     if (failing.empty() && !has_cuda_build(context)) continue;
     outcome.applies = true;
     if (exists(context.disk, join_path(folder, "bin"))) continue;
-    Lines fix{tr("Make it name one toolkit's folder, the one above bin. To clear it in this shell: set {variable}=",
-                 {{"variable", variable}})};
-    for (const std::string& toolkit : paths_matching(
-             context.disk, join_path(context.machine.variable("ProgramFiles"), "NVIDIA GPU Computing Toolkit/CUDA/v*")))
-      if (is_safe_in_quotes(toolkit)) fix.push_back(formatted("set \"{}={}\"", variable, toolkit));
+    Actions fix;
+    for (const std::string& toolkit : paths_matching(context.disk, join_path(context.machine.variable("ProgramFiles"),
+                                                                             "NVIDIA GPU Computing Toolkit/CUDA/v*"))) {
+      if (is_safe_in_quotes(toolkit)) fix.emplace_back(SetVariable{variable, toolkit});
+    }
+    fix.insert(fix.begin(),
+               fix.empty() ? tr("No CUDA Toolkit is installed in Program Files. To clear the variable in this shell:")
+                           : tr("Set it to the folder of one CUDA Toolkit:"));
+    if (fix.size() == 1) fix.emplace_back(SetVariable{variable, ""});
     outcome.findings.push_back({FindingId::cuda_path_stale,
                                 failing.empty() ? Severity::warning : Severity::error,
                                 failing.empty()
@@ -87,7 +91,8 @@ CheckOutcome check_cuda_variables(const CheckContext& context) {
                                     : tr("{variable} names no CUDA toolkit, so {packages} cannot be imported.",
                                          {{"variable", variable}, {"packages", some_of(failing)}}),
                                 {tr("It is {folder}, which has no bin folder.", {{"folder", folder}})},
-                                fix});
+                                fix,
+                                {.detail = variable}});
   }
   return outcome;
 }
@@ -115,7 +120,8 @@ CheckOutcome check_driver(const CheckContext& context) {
               {"framework", framework.profile->title},
               {"major", driver.cuda[0]},
               {"minor", driver.cuda[1]}})}});
-    outcome.findings.back().needs_admin = true;
+    outcome.findings.back().who = Who::admin;
+    outcome.findings.back().subjects.modules = {std::string(framework.profile->modules.front())};
   }
   return outcome;
 }

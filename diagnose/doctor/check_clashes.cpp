@@ -24,7 +24,8 @@ void check_own_files(const CheckContext& context, std::string_view module, std::
                         Severity::warning,
                         tr("A file of your own hides {module}.", {{"module", module}}),
                         {tr("`import {module}` in this folder takes {path}.", {{"module", module}, {"path", path}})},
-                        {tr("Rename it, or start Python from another folder.")}});
+                        {tr("Rename it, or start Python from another folder.")},
+                        {.modules = {std::string(module)}, .detail = path}});
   }
 }
 
@@ -44,8 +45,10 @@ void check_hidden_copy(const CheckContext& context, std::string_view module, std
                                     : tr_later("A {module} in a folder of PYTHONPATH hides this environment's."),
                            {{"module", module}}),
                         {tr("Python takes {taken}, and not {hidden}.", {{"taken", folder}, {"hidden", hidden}})},
-                        {is_users ? tr("Uninstall that copy, or before Python starts, run: set PYTHONNOUSERSITE=1")
-                                  : tr("Before Python starts, run: set PYTHONPATH=")}});
+                        {is_users ? tr("Uninstall that copy, or run this before Python starts:")
+                                  : tr("Run this before Python starts:"),
+                         is_users ? SetVariable{"PYTHONNOUSERSITE", "1"} : SetVariable{"PYTHONPATH", ""}},
+                        {.modules = {std::string(module)}}});
     return;
   }
 }
@@ -54,12 +57,12 @@ void check_hidden_copy(const CheckContext& context, std::string_view module, std
 void check_openmp(const CheckContext& context, Findings& findings) {
   const ExaminedEnvironment& examined = context.examined;
   constexpr std::string_view kRuntime = "libiomp5md.dll";
-  std::map<std::string, std::string> users;  // by the copy's path
+  std::map<std::string, Message> users;  // by the copy's path
   bool is_any_loaded_by_path = false;
   for (const Startup& startup : examined.startups) {
     const std::optional<std::string> copy = startup.process.loaded_as(kRuntime);
     if (!copy) continue;
-    users.emplace(*copy, startup.framework->title());
+    users.emplace(*copy, verbatim(startup.framework->title()));
     is_any_loaded_by_path =
         is_any_loaded_by_path || std::ranges::find(startup.loaded_by_path, *copy) != startup.loaded_by_path.end();
   }

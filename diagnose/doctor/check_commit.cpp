@@ -92,27 +92,26 @@ Finding writable_fatbins(const CheckContext& context, const Usage& usage) {
     if (!is_out_of_reach(library)) inside.push_back(library->path);
   }
   if (!inside.empty()) {
-    finding.remedies = {{.is_doctors_fix = true}};
-    const std::string jobs = context.jobs_using ? context.jobs_using(inside) : "";
-    finding.fix.push_back(
-        jobs.empty() ? tr("Close Python, then run: nvpectl doctor {environment} --fix", {{"environment", folder}})
-                     : tr("Close Python, here {jobs}, then run: nvpectl doctor {environment} --fix",
-                          {{"jobs", jobs}, {"environment", folder}}));
+    finding.actions.emplace_back(Patch{context.examined.environment.path, inside});
+    if (const Message jobs = context.jobs_using ? context.jobs_using(inside) : Message(); !jobs.empty())
+      finding.actions.insert(finding.actions.begin(),
+                             tr("These jobs have the files loaded: {jobs}.", {{"jobs", jobs}}));
   }
   std::set<std::string_view> other_folders;
   for (const Library* library : usage.fixable) {
     if (is_out_of_reach(library) && other_folders.insert(parent_of(library->path)).second)
-      finding.fix.push_back(tr("It also loads from outside. Whoever may write there can run: nvpectl patch {folder}",
-                               {{"folder", as_argument(parent_of(library->path))}}));
+      finding.actions.emplace_back(
+          tr("Some of the files are outside the environment. Anyone who can write there can run: {command}",
+             {{"command", shell_command("nvpectl patch " + as_argument(parent_of(library->path)))}}));
   }
   if (usage.signed_bytes > 0) {
-    finding.fix.push_back(
-        tr("Signed files, with {size}, are left as they are. To patch them and break their signatures: nvpectl "
-           "patch --signed {environment}",
-           {{"size", human_size(usage.signed_bytes)}, {"environment", folder}}));
+    finding.actions.emplace_back(
+        tr("Signed files with {size} of GPU code are not patched. To patch them, which breaks their signatures, run: "
+           "{command}",
+           {{"size", human_size(usage.signed_bytes)}, {"command", shell_command("nvpectl patch --signed " + folder)}}));
   }
   if (usage.kept_bytes > usage.signed_bytes) {
-    finding.fix.push_back(
+    finding.actions.emplace_back(
         tr("{size} stays writable for the reasons above. A build for CUDA 11.7 or later needs no patch.",
            {{"size", human_size(usage.kept_bytes - usage.signed_bytes)}}));
   }
@@ -129,10 +128,10 @@ Finding commit_limit(const CheckContext& context, const Usage& usage, const Comm
   const bool fits = (wanted + 1) * now <= room;
 
   Finding finding{FindingId::commit_limit, fits ? Severity::info : Severity::warning, {}, {}, {}};
-  finding.needs_admin = true;
-  const std::string fitting = context.examined.torch() != nullptr
-                                  ? tr_count("{count} DataLoader worker", "{count} DataLoader workers", workers_at(now))
-                                  : tr_count("{count} worker", "{count} workers", workers_at(now));
+  finding.who = fits ? Who::user : Who::admin;
+  const Message fitting = context.examined.torch() != nullptr
+                              ? tr_count("{count} DataLoader worker", "{count} DataLoader workers", workers_at(now))
+                              : tr_count("{count} worker", "{count} workers", workers_at(now));
   finding.summary = usage.fixable.empty()
                         ? tr("An estimated {workers} fit beside the main process.", {{"workers", fitting}})
                         : tr("An estimated {workers} fit beside the main process; {after} after the patch.",
@@ -155,16 +154,15 @@ Finding commit_limit(const CheckContext& context, const Usage& usage, const Comm
           {"open_blas", human_size(usage.open_blas_bytes)},
           {"rest", human_size(kBaseCommit)}})};
   if (usage.fixable.empty()) {
-    finding.fix.emplace_back(usage.kept_bytes > 0
-                                 ? tr("The patch will not help with the files that it must leave writable.")
-                                 : tr("The patch will not help here: it has nothing to patch."));
+    finding.actions.emplace_back(usage.kept_bytes > 0
+                                     ? tr("The patch will not help with the files that it must leave writable.")
+                                     : tr("The patch will not help here: it has nothing to patch."));
   } else if ((wanted + 1) * after <= room) {
-    finding.fix.push_back(tr("Patch first: nvpectl doctor {environment} --fix",
-                             {{"environment", as_argument(context.examined.environment.path)}}));
+    finding.actions.emplace_back(tr("Patch the GPU code first."));
   } else {
-    finding.fix.emplace_back(tr("The patch helps, but not enough."));
+    finding.actions.emplace_back(tr("The patch helps, but not enough."));
   }
-  finding.fix.push_back(
+  finding.actions.emplace_back(
       tr(usage.open_blas_bytes > kOpenBlasPerThread
              ? tr_later("On error 1455, keep the workers at {count} or fewer, set OPENBLAS_NUM_THREADS=1, or have an "
                         "admin enlarge the page file.")
@@ -185,9 +183,12 @@ CheckOutcome check_commit(const CheckContext& context) {
   if (context.machine.commit) {
     outcome.findings.push_back(commit_limit(context, usage, *context.machine.commit));
   } else if (context.machine.is_users_shell) {
-    outcome.not_checked = tr("the Windows machine's memory cannot be seen from here");
+    outcome.not_checked = tr("Memory was not checked, because that needs the Windows machine.");
   }
-  if (usage.unread != nullptr) outcome.not_checked = usage.unread->why_unread();
+  if (usage.unread != nullptr) {
+    outcome.not_checked = usage.unread->why_unread();
+    outcome.may_hide_a_problem = true;
+  }
   return outcome;
 }
 

@@ -1,6 +1,7 @@
 // "No kernel image is available": whether what would be loaded has code for the GPU.
 #include <algorithm>
 
+#include "core/base/lists.h"
 #include "core/base/message.h"
 #include "core/base/path.h"
 #include "core/base/text.h"
@@ -12,7 +13,7 @@
 namespace nvpe {
 namespace {
 
-std::string targets_line(const std::string& path, const GpuCode& code) {
+Message targets_line(const std::string& path, const GpuCode& code) {
   return tr("{path} has {targets}", {{"path", path}, {"targets", joined(code.target_names(), ", ")}});
 }
 
@@ -37,7 +38,7 @@ Mismatch mismatch(const GpuCode& code, Capability gpu) {
 }
 
 // For a cuDNN or cuBLAS that is no part of a framework.
-Lines advice_for_library(std::string_view title, Mismatch verdict) {
+Actions advice_for_library(std::string_view title, Mismatch verdict) {
   if (verdict != Mismatch::too_new) return {tr("This GPU needs a framework built with a later CUDA and cuDNN.")};
   return {tr(
       "Install an earlier {library}. cuDNN 8.9 to 9.10 serve compute capability 5.0 and later, and 9.11 starts at 7.5.",
@@ -63,7 +64,8 @@ class GpuJudge {
            tr("Only PTX fits {gpu}, so the driver compiles it at the first run, which can take many minutes.",
               {{"gpu", describe(gpu_)}}),
            compiled_,
-           {tr("Wait for it once. So that the driver keeps it all, run first: set CUDA_CACHE_MAXSIZE=4294967296")}});
+           {tr("The wait happens once. To let the driver cache all of the result, run this first:"),
+            SetVariable{"CUDA_CACHE_MAXSIZE", "4294967296"}}});
     }
     if (!side_code_.empty()) {
       findings_.push_back({FindingId::no_kernel_image,
@@ -100,19 +102,20 @@ class GpuJudge {
                        tr(kMismatchesOfBuilds.name(mismatch(library.outcome.code, gpu_.capability)),
                           {{"package", title}, {"gpu", describe(gpu_)}}),
                        {},
-                       framework != nullptr ? Lines{} : advice_for_extension()};
+                       framework != nullptr ? Actions{} : advice_for_extension(),
+                       {.modules = {module_of(context_, library.path)}}};
       if (framework != nullptr) advise_for_gpu(context_, *framework, gpu_.capability, entry->second);
     }
     entry->second.evidence.push_back(targets_line(library.path, library.outcome.code));
   }
 
-  Lines advice_for_extension() const {
-    Lines lines{tr("Install a build of its package that has sm_{architecture}, or build it again.",
-                   {{"architecture", gpu_.capability}})};
+  Actions advice_for_extension() const {
+    Actions actions{tr("Install a build of its package that has sm_{architecture}, or rebuild it.",
+                       {{"architecture", gpu_.capability}})};
     if (context_.examined.torch() != nullptr)
-      lines.push_back(tr("For a torch extension, first: set TORCH_CUDA_ARCH_LIST={capability}",
-                         {{"capability", capability_text(gpu_.capability)}}));
-    return lines;
+      add_all(actions, {tr("Before you rebuild a torch extension, run:"),
+                        SetVariable{"TORCH_CUDA_ARCH_LIST", capability_text(gpu_.capability)}});
+    return actions;
   }
 
   void report_cudnn_or_cublas(const Library& library) {
@@ -125,7 +128,8 @@ class GpuJudge {
                        Severity::error,
                        tr(kMismatchesOfLibraries.name(verdict), {{"library", title}, {"gpu", describe(gpu_)}}),
                        {},
-                       framework != nullptr ? Lines{} : advice_for_library(title, verdict)};
+                       framework != nullptr ? Actions{} : advice_for_library(title, verdict),
+                       {.modules = {module_of(context_, library.path)}}};
       if (framework != nullptr) advise_for_gpu(context_, *framework, gpu_.capability, entry->second);
     }
     entry->second.evidence.push_back(targets_line(library.path, library.outcome.code));
@@ -148,8 +152,8 @@ class GpuJudge {
   const Gpu& gpu_;
   Findings& findings_;
   std::map<std::string, Finding> failures_;  // by package
-  Lines compiled_;
-  Lines side_code_;
+  Messages compiled_;
+  Messages side_code_;
 };
 
 }  // namespace
@@ -160,7 +164,7 @@ CheckOutcome check_gpu_code(const CheckContext& context) {
       examined.libraries, [](const Library& library) { return library.is_in_use && library.has_gpu_code(); });
   if (!has_code && std::ranges::all_of(examined.frameworks, &std::string::empty, &Framework::cuda))
     return kDoesNotApply;
-  if (context.gpus.empty()) return {.not_checked = tr("no NVIDIA GPU was found; --gpu \"RTX 4090\" judges for one")};
+  if (context.gpus.empty()) return {.not_checked = tr("No NVIDIA GPU was found, so GPU support was not checked.")};
   CheckOutcome outcome;
   std::set<Capability> judged;
   for (const Gpu& gpu : context.gpus) {
@@ -171,7 +175,7 @@ CheckOutcome check_gpu_code(const CheckContext& context) {
   });
   if (unread != examined.libraries.end()) {
     outcome.not_checked = unread->why_unread();
-    outcome.may_hide_a_fault = true;
+    outcome.may_hide_a_problem = true;
   }
   return outcome;
 }

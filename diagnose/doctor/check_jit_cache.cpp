@@ -38,7 +38,7 @@ bool has_lock(const std::vector<Entry>& entries) {
 }
 
 void check_modules(const CheckContext& context, Findings& findings) {
-  std::vector<std::string> evidence;
+  Messages evidence;
   for (const std::string& folder : extension_folders(context)) {
     const std::vector<Entry> entries = peek_entries(context.disk, folder);
     const auto has = [&](std::string_view ending) {
@@ -70,9 +70,10 @@ void check_ninja_edit(const CheckContext& context, const Framework& torch, Findi
     findings.push_back({FindingId::jit_module_missing,
                         Severity::error,
                         tr("cpp_extension.py was edited to run `ninja --version`, so nothing is ever built."),
-                        {formatted("{}: {}", path, trimmed(line))},
+                        {verbatim(formatted("{}: {}", path, trimmed(line)))},
                         {tr("Change that line back to: command = ['ninja', '-v']"),
-                         tr("The error that led to the edit stands after FAILED: in the build's output.")}});
+                         tr("The error that led to the edit stands after FAILED: in the build's output.")},
+                        {.detail = path}});
   }
 }
 
@@ -104,16 +105,15 @@ std::vector<std::string> stale_locks(const CheckContext& context) {
 
 CheckOutcome check_jit_cache(const CheckContext& context) {
   Findings findings;
-  if (std::vector<std::string> locks = stale_locks(context); !locks.empty()) {
-    for (std::string& lock : locks) lock = tr("{path} exists, and no process holds it.", {{"path", lock}});
+  if (const std::vector<std::string> locks = stale_locks(context); !locks.empty()) {
     findings.push_back({FindingId::jit_stale_lock,
                         Severity::error,
-                        tr("A dead build left its lock, so loading that extension hangs without a word."),
-                        locks,
-                        {tr("Run: nvpectl doctor {environment} --fix",
-                            {{"environment", as_argument(context.examined.environment.path)}}),
-                         tr("Then start your program again: one that was waiting skips the build.")}});
-    findings.back().remedies = {{.is_doctors_fix = true}};
+                        tr("An interrupted build left its lock file behind, so loading that extension hangs."),
+                        {},
+                        {RemoveLock{context.examined.environment.path, locks},
+                         tr("Then restart your program, because a program that was waiting skips the build.")}});
+    for (const std::string& lock : locks)
+      findings.back().evidence.push_back(tr("{path} exists, and no process holds it.", {{"path", lock}}));
   }
   if (const Framework* torch = context.examined.torch()) {
     check_ninja_edit(context, *torch, findings);

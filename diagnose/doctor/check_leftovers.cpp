@@ -10,28 +10,27 @@ namespace nvpe {
 CheckOutcome check_leftovers(const CheckContext& context) {
   const std::vector<Leftover>& leftovers = context.examined.leftovers;
   if (leftovers.empty()) return kDoesNotApply;
-  Finding finding{
-      .id = FindingId::script_leftovers, .severity = Severity::info, .summary = {}, .evidence = {}, .fix = {}};
+  Finding finding{.id = FindingId::script_leftovers, .severity = Severity::info};
   std::uint64_t total = 0;
   for (const Leftover& leftover : leftovers) {
     total += leftover.bytes;
-    finding.evidence.push_back(formatted("{:>9}  {}", human_size(leftover.bytes), leftover.path));
+    finding.evidence.push_back(verbatim(formatted("{:>9}  {}", human_size(leftover.bytes), leftover.path)));
     const bool is_script_file = leftover.path.ends_with("_bak") || leftover.path.ends_with("_mod");
     const std::string library = leftover.path.substr(0, leftover.path.size() - 4);
     // The script deletes the DLL before it renames its copy, and can be stopped in between.
     if (is_script_file && !exists(context.disk, library)) {
       finding.severity = Severity::warning;
-      finding.fix.push_back(
+      finding.actions.emplace_back(
           tr("{path} is missing: if its package is still installed, reinstall it first.", {{"path", library}}));
     }
   }
   finding.summary = tr_count("{count} leftover of fixNvPe.py or pip: {size} in all.",
                              "{count} leftovers of fixNvPe.py or pip: {size} in all.", leftovers.size(),
                              {{"size", human_size(total)}});
-  finding.fix.emplace_back(
+  finding.actions.emplace_back(
       tr("Delete them while no Python is running. A _bak file is the only way to undo the script, short of "
          "reinstalling."));
-  return {.findings = {finding}, .applies = finding.is_fault()};
+  return {.findings = {finding}, .applies = finding.is_problem()};
 }
 
 }  // namespace nvpe

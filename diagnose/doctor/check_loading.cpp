@@ -13,16 +13,16 @@ namespace {
 
 using DllNames = std::set<std::string>;
 
-// Each fault is told once, for the first package that runs into it.
-class ToldFaults {
+// Each fault is reported once, for the first package that runs into it.
+class ReportedFaults {
  public:
-  LoadFaults untold(const LoadFaults& faults) {
+  LoadFaults unreported(const LoadFaults& faults) {
     LoadFaults fresh;
     for (const LoadFault& fault : faults) {
       // A DLL can be the wrong version for several packages, each in its own way.
       const std::string user =
           fault.kind == LoadFault::Kind::lacks_symbols ? std::string(parent_of(fault.chain.back())) : "";
-      if (told_.emplace(fault.kind, fault.name, user).second) fresh.push_back(fault);
+      if (reported_.emplace(fault.kind, fault.name, user).second) fresh.push_back(fault);
       names_.insert(fault.name);
     }
     return fresh;
@@ -30,7 +30,7 @@ class ToldFaults {
   bool has(const std::string& name) const { return names_.contains(name); }
 
  private:
-  std::set<std::tuple<LoadFault::Kind, std::string, std::string>> told_;
+  std::set<std::tuple<LoadFault::Kind, std::string, std::string>> reported_;
   std::set<std::string> names_;
 };
 
@@ -120,7 +120,8 @@ void check_entry_point(const CheckContext& context, const std::string& title, co
                       Severity::error,
                       tr("{file} of {package} is no Python module.", {{"file", name_of(module)}, {"package", title}}),
                       {tr("{path} has no PyInit function.", {{"path", module}})},
-                      {}});
+                      {},
+                      {.modules = {module_of(context, module)}}});
   advise_to_reinstall(context, module, findings.back());
 }
 
@@ -134,8 +135,8 @@ DllNames unseen_needs(const CheckContext& context, const LoadFaults& faults) {
 
 // A DLL that was never shipped, and that only some modules need, is an optional plug-in's.
 // Returns the DLLs that are out of sight, if no module loads without them.
-DllNames check_package(const CheckContext& context, const std::string& title, const Package& package, ToldFaults& told,
-                       Findings& findings) {
+DllNames check_package(const CheckContext& context, const std::string& title, const Package& package,
+                       ReportedFaults& reported, Findings& findings) {
   const std::vector<std::string> modules = modules_of(context, package);
   if (modules.empty()) return {};
   const bool uses_ctypes = !ends_with_folded(modules.front(), ".pyd");
@@ -166,21 +167,22 @@ DllNames check_package(const CheckContext& context, const std::string& title, co
   }
   add_load_findings(context,
                     {title, do_all_fail ? LoadEffect::no_import : LoadEffect::some_modules, Severity::error, nullptr,
-                     told.untold(certain)},
+                     reported.unreported(certain)},
                     findings);
   if (do_all_fail && certain.empty())
-    add_load_findings(context, {title, LoadEffect::no_modules, Severity::warning, nullptr, told.untold(if_all_fail)},
+    add_load_findings(context,
+                      {title, LoadEffect::no_modules, Severity::warning, nullptr, reported.unreported(if_all_fail)},
                       findings);
   return may_all_fail ? unseen : DllNames{};
 }
 
 // What no chain of imports has led to: a module itself, or a DLL that is loaded by path.
-void check_gone_files(const CheckContext& context, const ToldFaults& told, Findings& findings) {
+void check_gone_files(const CheckContext& context, const ReportedFaults& reported, Findings& findings) {
   std::map<std::string, std::vector<std::string>> by_package;
   for (const auto& [name, path] : context.examined.gone_libraries) {
-    const bool is_told = told.has(name) && gone_file_named(context, name) == path;
+    const bool is_reported = reported.has(name) && gone_file_named(context, name) == path;
     // People remove a second OpenMP runtime on purpose, and the other copy serves.
-    if (!is_told && name != "libiomp5md.dll") by_package[package_title(context, path)].push_back(path);
+    if (!is_reported && name != "libiomp5md.dll") by_package[package_title(context, path)].push_back(path);
   }
   for (const auto& [title, paths] : by_package) {
     const bool has_module =
@@ -192,8 +194,9 @@ void check_gone_files(const CheckContext& context, const ToldFaults& told, Findi
                                  {{"package", title}, {"file", name_of(paths.front())}, {"count", paths.size() - 1}})
                             : tr("{package} is incomplete: {file} is missing.",
                                  {{"package", title}, {"file", name_of(paths.front())}}),
-                        paths,
-                        {}});
+                        each_verbatim(paths),
+                        {},
+                        {.modules = {module_of(context, paths.front())}}});
     advise_to_reinstall(context, paths.front(), findings.back());
   }
 }
@@ -207,7 +210,7 @@ bool needs_new_runtime(const CheckContext& context, const Startup& startup) {
 }
 
 // The first msvcp140.dll in a process serves all. Qt brings an old one, which is taken unless Python has its own.
-void check_first_runtime(const CheckContext& context, const Startup& startup, const ToldFaults& told,
+void check_first_runtime(const CheckContext& context, const Startup& startup, const ReportedFaults& reported,
                          Findings& findings) {
   const ExaminedEnvironment& examined = context.examined;
   if (!needs_new_runtime(context, startup)) return;
@@ -220,12 +223,13 @@ void check_first_runtime(const CheckContext& context, const Startup& startup, co
                         tr(message, {{"framework", title}}),
                         {tr("{path} is version {major}.{minor}; {framework} needs 14.40.",
                             {{"path", path}, {"major", version[0]}, {"minor", version[1]}, {"framework", title}})},
-                        {}});
+                        {},
+                        {.modules = {std::string(startup.framework->profile->modules.front())}, .detail = path}});
     return true;
   };
   Process process = startup.process;
   process.load_by_name("msvcp140.dll", Search::safe);
-  if (const auto first = process.loaded_as("msvcp140.dll"); first && !told.has("msvcp140.dll")) {
+  if (const auto first = process.loaded_as("msvcp140.dll"); first && !reported.has("msvcp140.dll")) {
     if (report_if_old(*first, Severity::error, tr_later("msvcp140.dll is too old for {framework}: error 1114.")))
       advise_for_cpp_runtime(context, *first, 40, findings.back());
   }
@@ -236,12 +240,12 @@ void check_first_runtime(const CheckContext& context, const Startup& startup, co
     if (is_qts &&
         report_if_old(library.path, Severity::warning,
                       tr_later("msvcp140.dll is too old for {framework}: error 1114 if Qt is imported first.")))
-      findings.back().fix = {
+      findings.back().actions = {
           tr("Import {module} before Qt.", {{"module", startup.framework->profile->modules.front()}})};
   }
 }
 
-std::string what_is_out_of_sight(const CheckContext& context, const DllNames& names) {
+Message what_is_out_of_sight(const CheckContext& context, const DllNames& names) {
   if (!context.machine.is_windows) return tr("Windows' own DLLs and PATH cannot be seen from Linux");
   return names.empty() ? Message()
                        : tr("whether {files} can be found depends on the user's PATH",
@@ -256,27 +260,27 @@ CheckOutcome check_imports(const CheckContext& context) {
       examined.unreadable().empty())
     return kDoesNotApply;
   CheckOutcome outcome;
-  ToldFaults told;
+  ReportedFaults reported;
   DllNames unseen;
   for (const Startup& startup : examined.startups) {
     unseen.merge(unseen_needs(context, startup.import_faults));
     add_load_findings(context,
                       {startup.framework->title(), LoadEffect::no_import, Severity::error, startup.framework,
-                       told.untold(startup.import_faults)},
+                       reported.unreported(startup.import_faults)},
                       outcome.findings);
-    check_first_runtime(context, startup, told, outcome.findings);
+    check_first_runtime(context, startup, reported, outcome.findings);
   }
   for (const Startup& startup : examined.startups)
-    told.untold(startup.gpu_faults);  // the check of CUDA's libraries tells these
+    reported.unreported(startup.gpu_faults);  // the check of CUDA's libraries reports these
   for (const auto& [title, package] : packages_with_libraries(context))
-    unseen.merge(check_package(context, title, package, told, outcome.findings));
-  check_gone_files(context, told, outcome.findings);
+    unseen.merge(check_package(context, title, package, reported, outcome.findings));
+  check_gone_files(context, reported, outcome.findings);
 
   const Lines unreadable = examined.unreadable();
   outcome.not_checked = unreadable.empty() ? what_is_out_of_sight(context, unseen)
                                            : tr("{files} could not be read", {{"files", some_of(unreadable)}});
   const bool is_python_unseen = context.machine.is_windows && !exists(context.disk, examined.python.home);
-  outcome.may_hide_a_fault = !unseen.empty() || !unreadable.empty() || is_python_unseen;
+  outcome.may_hide_a_problem = !unseen.empty() || !unreadable.empty() || is_python_unseen;
   return outcome;
 }
 
@@ -284,17 +288,17 @@ CheckOutcome check_cuda_libraries(const CheckContext& context) {
   DllNames unseen;
   for (const Startup& startup : context.examined.startups) unseen.merge(unseen_needs(context, startup.gpu_faults));
   CheckOutcome outcome{
-      .not_checked = what_is_out_of_sight(context, unseen), .applies = false, .may_hide_a_fault = !unseen.empty()};
+      .not_checked = what_is_out_of_sight(context, unseen), .applies = false, .may_hide_a_problem = !unseen.empty()};
   for (const Startup& startup : context.examined.startups) {
     if (startup.framework->cuda.empty()) continue;
     outcome.applies = true;
-    ToldFaults told;
-    told.untold(startup.import_faults);
+    ReportedFaults reported;
+    reported.unreported(startup.import_faults);
     const Severity severity = context.gpus.empty() ? Severity::warning : Severity::error;
-    add_load_findings(
-        context,
-        {startup.framework->title(), LoadEffect::no_gpu, severity, startup.framework, told.untold(startup.gpu_faults)},
-        outcome.findings);
+    add_load_findings(context,
+                      {startup.framework->title(), LoadEffect::no_gpu, severity, startup.framework,
+                       reported.unreported(startup.gpu_faults)},
+                      outcome.findings);
     if (!startup.import_faults.empty() && outcome.not_checked.empty())
       outcome.not_checked = tr("{framework} does not get that far", {{"framework", startup.framework->title()}});
   }

@@ -13,13 +13,13 @@
 namespace nvpe {
 namespace {
 
-Finding out_of_step(const CheckContext& context, const Distribution& package, const Framework& torch, Severity severity,
-                    std::string evidence) {
-  Finding finding{FindingId::package_mismatch,
-                  severity,
-                  tr("{package} does not go with {other}.", {{"package", package.title()}, {"other", torch.title()}}),
-                  {std::move(evidence)},
-                  {}};
+Finding mismatch_with_torch(const CheckContext& context, const Distribution& package, const Framework& torch,
+                            Severity severity, Message evidence) {
+  Finding finding{
+      FindingId::package_mismatch,
+      severity,
+      tr("{package} is not compatible with {other}.", {{"package", package.title()}, {"other", torch.title()}}),
+      {std::move(evidence)}};
   advise_to_match_torch(context, package, torch, finding);
   return finding;
 }
@@ -42,8 +42,7 @@ std::optional<std::string> wrong_series(const CheckContext& context, const Distr
 }
 
 // version.py has '0.13.1+cpu' or '0.13.1+cu116', even where the record has no such suffix.
-std::optional<std::string> other_cuda(const CheckContext& context, const Distribution& package,
-                                      const Framework& torch) {
+std::optional<Message> other_cuda(const CheckContext& context, const Distribution& package, const Framework& torch) {
   if (package.name != "torchvision" && package.name != "torchaudio") return std::nullopt;
   std::string version =
       setting_in(peek_text(context.disk, join_path(package.folder, package.name + "/version.py")), "__version__");
@@ -70,23 +69,23 @@ void check_against_torch(const CheckContext& context, const Distribution& packag
   const bool is_compiled = !package.libraries.empty() || !companion_version(package.name, torch.version).empty();
   const std::string built_for = torch_that_built_xformers(context, package);
   if (requirement != nullptr && !is_in_range(torch.version, requirement->range)) {
-    findings.push_back(out_of_step(context, package, torch, is_compiled ? Severity::error : Severity::warning,
-                                   tr("It requires torch{range}.", {{"range", requirement->range}})));
+    findings.push_back(mismatch_with_torch(
+        context, package, torch, is_compiled ? Severity::error : Severity::warning,
+        tr("{package} requires {requirement}, but {other} is installed.",
+           {{"package", package.title()}, {"requirement", requirement->text()}, {"other", torch.title()}})));
     findings.back().is_only_a_pin = !is_compiled;
   } else if (const auto series = requirement == nullptr ? wrong_series(context, package, torch) : std::nullopt) {
-    Finding finding = out_of_step(
+    Finding finding = mismatch_with_torch(
         context, package, torch, package.name == "triton-windows" ? Severity::warning : Severity::error,
         tr("This torch was released with {package} {version}.", {{"package", package.name}, {"version", *series}}));
-    if (package.name == "triton-windows") {
-      finding.remedies = {{.wanted = {formatted("triton-windows=={}.*", *series)}}};
-      finding.fix = {context.examined.manager.install(finding.remedies.front().wanted)};
-    }
+    if (package.name == "triton-windows")
+      finding.actions = {change_packages(context.examined, {.wanted = {formatted("triton-windows=={}.*", *series)}})};
     findings.push_back(std::move(finding));
   } else if (const auto evidence = other_cuda(context, package, torch)) {
-    findings.push_back(out_of_step(context, package, torch, Severity::error, *evidence));
+    findings.push_back(mismatch_with_torch(context, package, torch, Severity::error, *evidence));
   } else if (requirement == nullptr && !built_for.empty() && release_of(built_for) != release_of(torch.version)) {
-    findings.push_back(out_of_step(context, package, torch, Severity::warning,
-                                   tr("It was built for torch {version}.", {{"version", built_for}})));
+    findings.push_back(mismatch_with_torch(context, package, torch, Severity::warning,
+                                           tr("It was built for torch {version}.", {{"version", built_for}})));
   }
 }
 
@@ -112,11 +111,13 @@ void check_numpy(const CheckContext& context, Findings& findings) {
   const Distribution* numpy = examined.distribution("numpy");
   if (numpy == nullptr || !is_in_range(numpy->version, ">=2")) return;
   Lines old;
+  Lines modules{"numpy"};
   std::vector<const Distribution*> old_packages;
   std::set<const Distribution*> judged{numpy};
   for (const Framework& framework : examined.frameworks) {
     if (!framework.is_among(framework.profile->built_for_numpy_1)) continue;
     old.push_back(framework.title());
+    modules.emplace_back(framework.profile->modules.front());
     judged.insert(examined.distribution_of(framework));
     if (examined.distribution_of(framework) != nullptr) old_packages.push_back(examined.distribution_of(framework));
   }
@@ -131,20 +132,20 @@ void check_numpy(const CheckContext& context, Findings& findings) {
       Severity::error,
       tr("{packages} cannot run with NumPy {version}.", {{"packages", some_of(old)}, {"version", numpy->version}}),
       {tr("Built for NumPy 1: {packages}.", {{"packages", joined(old, ", ")}})},
-      {}};
+      {},
+      {.modules = modules}};
   if (is_in_range(examined.python.version, ">=3.13") && !examined.python.version.empty()) {
-    finding.fix = {tr("NumPy 1 has no wheel for this Python, so upgrade what was built for it.")};
+    finding.actions = {tr("NumPy 1 has no wheel for this Python, so upgrade what was built for it.")};
   } else {
-    finding.fix = {command_to_install(context, {"numpy<2"}, numpy)};
-    finding.remedies = {{.wanted = {"numpy<2"}}};
+    finding.actions = {change_packages(examined, {.wanted = {"numpy<2"}})};
   }
-  Remedy upgrade;
+  PackageRequest upgrade;
   for (const Distribution* package : old_packages) {
-    finding.packages.push_back(package->name);
+    finding.subjects.packages.push_back(package->name);
     if (package->is_from_an_index && !examined.is_gpu_build(*package) && package->name != "torch")
       upgrade.wanted.push_back(formatted("{}>{}", package->name, package->version));
   }
-  if (upgrade.wanted.size() == old.size()) finding.remedies.push_back(std::move(upgrade));
+  if (upgrade.wanted.size() == old.size()) finding.alternatives.push_back(std::move(upgrade));
   findings.push_back(std::move(finding));
 }
 

@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "diagnose/doctor/advice.h"
 #include "diagnose/doctor/checks.h"
+#include "python/catalog/torch_builds.h"
 #include "python/installed/lookup.h"
 
 namespace nvpe {
@@ -23,7 +24,7 @@ Finding nothing_to_examine(const CheckContext& context) {
           {tr("Name an environment's folder, or activate it and run: nvpectl doctor")}};
 }
 
-Finding python_gone(const CheckContext& context, std::string summary, std::string evidence) {
+Finding python_gone(const CheckContext& context, Message summary, Message evidence) {
   const Environment& environment = context.examined.environment;
   const std::string folder = as_argument(environment.path);
   const std::string version = context.examined.python.version.empty() ? "3" : context.examined.python.version;
@@ -33,8 +34,9 @@ Finding python_gone(const CheckContext& context, std::string summary, std::strin
       std::move(summary),
       {std::move(evidence)},
       {tr("With the same Python {version} installed, this mends it and keeps the packages:", {{"version", version}}),
-       environment.kind == EnvironmentKind::uv ? formatted("uv venv --allow-existing --python {} {}", version, folder)
-                                               : formatted("py -{} -m venv {}", version, folder)}};
+       EnvironmentCommand{environment.kind == EnvironmentKind::uv
+                              ? formatted("uv venv --allow-existing --python {} {}", version, folder)
+                              : formatted("py -{} -m venv {}", version, folder)}}};
 }
 
 // The Store's Python is reached through a link that is no file, and cannot always be probed.
@@ -45,7 +47,7 @@ CheckOutcome check_base_python(const CheckContext& context) {
   try {
     if (context.disk.probe(join_path(home, "python.exe"))) return {};
   } catch (const IoError& error) {
-    return {.not_checked = error.what()};
+    return {.not_checked = tr("The base Python was not checked: {cause}.", {{"cause", error.what()}})};
   }
   return {{python_gone(context, tr("The Python that this environment was made from is gone."),
                        tr("pyvenv.cfg names {folder}, which has no python.exe.", {{"folder", home}}))}};
@@ -73,28 +75,24 @@ bool needs_no_python(const CheckContext& context, const Distribution& distributi
   return !distribution.libraries.empty() && std::ranges::all_of(distribution.libraries, is_plain_dll);
 }
 
-std::string python_title(const Python& python) {
-  const std::string title = python.version.empty() ? tr("Python for Windows") : formatted("Python {}", python.version);
+Message python_title(const Python& python) {
+  const Message title = python.version.empty() ? tr("Python for Windows") : verbatim("Python " + python.version);
   return python.processor == Processor::x86 ? tr("{python} (32-bit)", {{"python", title}}) : title;
 }
 
 Finding linux_build(const CheckContext& context, const Distribution& distribution) {
-  const PackageManager& manager = context.examined.manager;
-  const bool is_triton = distribution.name == "triton";
   Finding finding{FindingId::unsupported_on_windows,
                   Severity::error,
                   tr("{package} is a build for Linux.", {{"package", distribution.title()}}),
-                  {tr("It has .so files and no DLL.")},
-                  manager.uninstall({&distribution})};
-  const Framework* torch = context.examined.torch();
-  if (is_triton && torch != nullptr) {
-    advise_to_match_torch(context, {"triton-windows", "", "", ""}, *torch, finding);
-  } else {
-    finding.remedies = {{.wanted = {is_triton ? "triton-windows" : "bitsandbytes>=0.45"}}};
-    finding.fix.push_back(manager.install(finding.remedies.front().wanted));
+                  {tr("It has .so files and no DLL.")}};
+  PackageRequest request{.wanted = {"bitsandbytes>=0.45"}};
+  if (distribution.name == "triton") {
+    const Framework* torch = context.examined.torch();
+    const std::string version = torch != nullptr ? companion_version("triton-windows", torch->version) : "";
+    request = {.wanted = {version.empty() ? "triton-windows" : "triton-windows==" + version}, .remove = {"triton"}};
   }
-  finding.packages = {distribution.name};
-  if (is_triton) sole_remedy(finding).remove = {"triton"};
+  finding.actions = {change_packages(context.examined, std::move(request))};
+  finding.subjects.packages = {distribution.name};
   return finding;
 }
 
@@ -120,7 +118,8 @@ void check_unrecorded_modules(const CheckContext& context, Findings& findings) {
          Severity::error,
          tr("{package} is not for {python}.", {{"package", title}, {"python", python_title(context.examined.python)}}),
          {tr("{path} is named for another Python, so this one passes over it.", {{"path", path}})},
-         {}});
+         {},
+         {.modules = {module_of(context, path)}}});
     advise_to_reinstall(context, path, findings.back());
   }
 }
@@ -177,7 +176,7 @@ CheckOutcome check_wheel_tags(const CheckContext& context) {
                                 {tr("Its wheel is tagged {tags}.", {{"tags", some_of(distribution.tags)}})},
                                 {}});
     advise_to_reinstall(context, distribution, outcome.findings.back());
-    outcome.findings.back().fix.push_back(
+    outcome.findings.back().further_advice.push_back(
         tr("If there is no such wheel for this Python, make an environment with the Python that the tag names."));
   }
   check_unrecorded_modules(context, outcome.findings);

@@ -95,22 +95,22 @@ Finding overlap_finding(const CheckContext& context, const std::vector<const Dis
                         const std::string& folder) {
   const Distribution& kept = worth_keeping(owners);
   Lines titles;
-  Remedy remedy{.reinstall = {kept.name}};
+  PackageRequest request{.reinstall = {kept.name}};
   for (const Distribution* owner : owners) {
     titles.push_back(owner->title());
-    remedy.remove.push_back(owner->name);
+    request.remove.push_back(owner->name);
   }
-  const PackageManager& manager = context.examined.manager;
+
   Finding finding{FindingId::package_conflict,
                   Severity::warning,
                   tr("These are installed over each other, and the last one's files won: {packages}.",
                      {{"packages", joined(titles, ", ")}}),
                   {tr("They all own {folder}.", {{"folder", folder}})},
                   {tr("Remove them all, then install one:")}};
-  add_all(finding.fix, manager.uninstall(owners));
-  finding.fix.push_back(manager.reinstall(kept));
-  finding.packages = remedy.remove;
-  if (kept.is_from_an_index) finding.remedies = {remedy};
+  finding.subjects.packages = request.remove;
+  ChangePackages change = change_packages(context.examined, std::move(request));
+  change.is_for_repair = kept.is_from_an_index;
+  finding.actions.emplace_back(std::move(change));
   return finding;
 }
 
@@ -134,7 +134,7 @@ CheckOutcome check_records(const CheckContext& context) {
          tr("{package} is installed from a folder that is gone.", {{"package", package.title()}}),
          {tr("{path} is gone.", {{"path", package.source_folders.front()}})},
          {tr("Install it again from where its source is now, with pip install -e.")},
-         {package.name}});
+         {.packages = {package.name}}});
   }
   return outcome;
 }

@@ -19,33 +19,37 @@ bool are_companions(const Distribution& package, const Distribution& required) {
          (package.name == "pydantic" && required.name == "pydantic-core");
 }
 
-std::string advice_for_own_source(const std::string& name) {
+Message advice_for_own_source(const std::string& name) {
   return tr("{package} does not come from an index. Get a version that fits from its own folder or address.",
             {{"package", name}});
 }
 
 Finding unmet_requirement(const CheckContext& context, const Distribution& package, const Requirement& requirement,
                           const Distribution& present) {
-  const Remedy move_required{.wanted = {requirement.text()}};
-  const Remedy move_package{.wanted = {formatted("{}!={}", package.name, package.version), present.pinned()}};
+  const PackageRequest move_required{.wanted = {requirement.text()}};
+  const PackageRequest move_package{.wanted = {formatted("{}!={}", package.name, package.version), present.pinned()}};
   const auto may_move = [&](const Distribution& one) {
     return one.is_from_an_index && !context.examined.is_gpu_build(one);
   };
-  const bool must_stay = !may_move(present);
   const bool is_companion = are_companions(package, present);
-  Finding finding{
-      FindingId::package_mismatch,
-      is_companion ? Severity::error : Severity::warning,
-      tr("{package} does not go with {other}.", {{"package", present.title()}, {"other", package.title()}}),
-      {tr("{package} requires {requirement}.", {{"package", package.name}, {"requirement", requirement.text()}})},
-      {!must_stay ? command_to_install(context, move_required.wanted, &present)
-       : package.is_from_an_index && present.is_from_an_index
-           ? command_to_install(context, {"--upgrade", package.name, present.pinned()})
-           : advice_for_own_source(present.is_from_an_index ? package.name : present.name)}};
-  finding.packages = {package.name, present.name};
+  Finding finding{FindingId::package_mismatch,
+                  is_companion ? Severity::error : Severity::warning,
+                  tr("{package} requires {requirement}, but {other} is installed.",
+                     {{"package", package.title()}, {"requirement", requirement.text()}, {"other", present.title()}}),
+                  {tr("The requirement is in the metadata of {package}, in {folder}.",
+                      {{"package", package.name}, {"folder", package.folder}})}};
+  finding.subjects.packages = {package.name, present.name};
   finding.is_only_a_pin = !is_companion;
-  if (!must_stay) finding.remedies.push_back(move_required);
-  if (may_move(package)) finding.remedies.push_back(move_package);
+  if (may_move(present)) {
+    finding.actions = {change_packages(context.examined, move_required)};
+  } else if (package.is_from_an_index && present.is_from_an_index) {
+    ChangePackages change = change_packages(context.examined, move_package);
+    change.is_for_repair = may_move(package);
+    finding.actions = {std::move(change)};
+  } else {
+    finding.actions = {advice_for_own_source(present.is_from_an_index ? package.name : present.name)};
+  }
+  if (may_move(package)) finding.alternatives.push_back(move_package);
   return finding;
 }
 
@@ -60,7 +64,7 @@ Finding missing_requirements(const CheckContext& context, const Distribution& pa
   const Framework* framework = context.examined.framework_in(package);
   Lines names;
   Lines wanted;
-  Lines fix;
+  Actions fix;
   for (const Requirement& requirement : missing) {
     names.push_back(requirement.name);
     const bool needs_numpy_1 = requirement.name == "numpy" && framework != nullptr &&
@@ -71,7 +75,7 @@ Finding missing_requirements(const CheckContext& context, const Distribution& pa
       wanted.push_back(needs_numpy_1 ? "numpy<2" : requirement.text());
     }
   }
-  if (!wanted.empty()) fix.insert(fix.begin(), command_to_install(context, wanted));
+  if (!wanted.empty()) fix.insert(fix.begin(), change_packages(context.examined, {.wanted = wanted}));
   Finding finding{
       FindingId::module_missing,
       Severity::warning,
@@ -80,9 +84,8 @@ Finding missing_requirements(const CheckContext& context, const Distribution& pa
       {tr("Not found: {names}.", {{"names", joined(names, ", ")}})},
       fix};
   if (std::ranges::find(names, "torch") != names.end())
-    finding.fix.push_back(tr("Then run nvpectl doctor again, for the build of torch that suits the GPU."));
-  finding.packages = {package.name};
-  if (!wanted.empty()) finding.remedies = {{.wanted = wanted}};
+    finding.actions.emplace_back(tr("Then run nvpectl doctor again, for the build of torch that suits the GPU."));
+  finding.subjects = {.packages = {package.name}, .missing = names};
   return finding;
 }
 

@@ -1,28 +1,28 @@
 // Whether this shell can build a JIT extension.
 #include "core/base/message.h"
 #include "core/base/path.h"
-#include "core/base/shell.h"
 #include "core/base/text.h"
 #include "diagnose/doctor/checks.h"
+#include "diagnose/doctor/package_changes.h"
 #include "diagnose/doctor/toolchain.h"
 #include "python/installed/lookup.h"
 
 namespace nvpe {
 namespace {
 
-std::vector<std::string> how_to_activate_msvc(const Toolchain& toolchain) {
+Actions how_to_activate_msvc(const Toolchain& toolchain) {
   if (toolchain.vcvars.empty()) {
     return {
         tr("Install Visual Studio Build Tools with \"Desktop development with C++\", then use its x64 Native Tools "
            "prompt.")};
   }
-  std::vector<std::string> lines{tr("Visual Studio is installed but not active. In cmd, before Python, run:")};
-  for (const std::string& script : toolchain.vcvars) lines.push_back("call " + as_argument(script));
+  Actions lines{tr("Visual Studio is installed but not active. In cmd, before Python, run:")};
+  for (const std::string& script : toolchain.vcvars) lines.emplace_back(UseCompiler{script});
   return lines;
 }
 
 void check_sdk(const CheckContext& context, const Toolchain& toolchain, Findings& findings) {
-  std::vector<std::string> evidence;
+  Messages evidence;
   for (const auto& [variable, file] :
        {std::pair{"INCLUDE", "vcruntime.h"}, {"INCLUDE", "stdio.h"}, {"LIB", "kernel32.lib"}, {"LIB", "msvcrt.lib"}}) {
     const std::vector<std::string> folders = search_path(context.machine, variable);
@@ -32,15 +32,17 @@ void check_sdk(const CheckContext& context, const Toolchain& toolchain, Findings
                             {{"file", file}, {"variable", variable}}));
   }
   if (evidence.empty()) return;
-  std::vector<std::string> fix = how_to_activate_msvc(toolchain);
-  fix.emplace_back(tr("If that does not help, add the Windows SDK in the Visual Studio Installer."));
-  findings.push_back({FindingId::jit_missing_sdk, Severity::warning,
-                      tr("cl is on PATH, but its headers or libraries are not set up."), evidence, fix});
+  findings.push_back({FindingId::jit_missing_sdk,
+                      Severity::warning,
+                      tr("cl is on PATH, but its headers or libraries are not set up."),
+                      evidence,
+                      how_to_activate_msvc(toolchain),
+                      {},
+                      {tr("If that does not help, add the Windows SDK in the Visual Studio Installer.")}});
 }
 
 void check_nvcc(const CheckContext& context, const Framework& torch, const Toolchain& toolchain, Findings& findings) {
-  const std::string install =
-      tr("Install CUDA Toolkit {cuda} and set CUDA_HOME to its folder.", {{"cuda", torch.cuda}});
+  const Message install = tr("Install CUDA Toolkit {cuda} and set CUDA_HOME to its folder.", {{"cuda", torch.cuda}});
   if (!toolchain.toolkit) {
     findings.push_back({FindingId::jit_no_compiler,
                         Severity::info,
@@ -51,8 +53,7 @@ void check_nvcc(const CheckContext& context, const Framework& torch, const Toolc
   }
   const Toolkit& toolkit = *toolchain.toolkit;
   const std::string nvcc = join_path(toolkit.folder, "bin/nvcc.exe");
-  const std::string choice =
-      tr("torch takes {path}, going by {source}.", {{"path", nvcc}, {"source", toolkit.found_by}});
+  const Message choice = tr("torch takes {path}, going by {source}.", {{"path", nvcc}, {"source", toolkit.found_by}});
   const Version wanted = Version::parse(torch.cuda);
   if (!exists(context.disk, nvcc)) {
     findings.push_back({FindingId::jit_no_compiler,
@@ -60,14 +61,15 @@ void check_nvcc(const CheckContext& context, const Framework& torch, const Toolc
                         tr("The nvcc that torch would take does not exist."),
                         {choice},
                         {install}});
-  } else if (const std::string mismatch = compiler_mismatch(toolchain); !mismatch.empty()) {
-    findings.push_back(
-        {FindingId::jit_compiler_mismatch,
-         Severity::warning,
-         tr("nvcc will refuse this MSVC."),
-         {choice, tr("{statement}.", {{"statement", mismatch}})},
-         {tr("Add the MSVC v142 (14.29) tools in the Visual Studio Installer and run vcvars64.bat -vcvars_ver=14.29,"),
-          tr("or move to CUDA 12.4 or later with a torch to match.")}});
+  } else if (const Message mismatch = compiler_mismatch(toolchain); !mismatch.empty()) {
+    findings.push_back({FindingId::jit_compiler_mismatch,
+                        Severity::warning,
+                        tr("nvcc will refuse this MSVC."),
+                        {choice, tr("{statement}.", {{"statement", mismatch}})},
+                        {tr("Add the MSVC v142 (14.29) tools in the Visual Studio Installer, and run vcvars64.bat "
+                            "-vcvars_ver=14.29.")},
+                        {},
+                        {tr("Or upgrade to CUDA 12.4 or later, with a torch build to match.")}});
   } else if (toolkit.version.is_known() && wanted.is_known() && toolkit.version[0] != wanted[0]) {
     findings.push_back({FindingId::jit_compiler_mismatch,
                         Severity::warning,
@@ -78,15 +80,15 @@ void check_nvcc(const CheckContext& context, const Framework& torch, const Toolc
   }
 }
 
-void check_ninja(const CheckContext& context, const Toolchain& toolchain, const std::string& use, Findings& findings) {
+void check_ninja(const CheckContext& context, const Toolchain& toolchain, const Message& use, Findings& findings) {
   if (toolchain.ninja) return;
   const bool is_installed = exists(context.disk, join_path(context.examined.environment.path, "Scripts/ninja.exe"));
   findings.push_back({FindingId::jit_no_ninja,
                       Severity::warning,
                       is_installed ? tr("ninja is installed but not on PATH.") : tr("ninja is not on PATH."),
                       {use},
-                      {is_installed ? tr("Activate the environment before you start its Python.")
-                                    : context.examined.manager.install({"ninja"})}});
+                      {is_installed ? Action(tr("Activate the environment before you start its Python."))
+                                    : change_packages(context.examined, {.wanted = {"ninja"}})}});
 }
 
 void check_python_headers(const CheckContext& context, Findings& findings) {
@@ -120,7 +122,7 @@ CheckOutcome check_toolchain(const CheckContext& context) {
   if (extensions.empty()) return {findings};
 
   const Toolchain toolchain = find_toolchain(context.disk, context.machine);
-  const std::string use = tr("Extensions are built here: {folder}", {{"folder", extensions.front()}});
+  const Message use = tr("Extensions are built here: {folder}", {{"folder", extensions.front()}});
   check_ninja(context, toolchain, use, findings);
   if (toolchain.cl) {
     check_sdk(context, toolchain, findings);
@@ -129,29 +131,30 @@ CheckOutcome check_toolchain(const CheckContext& context) {
                         Severity::warning,
                         tr("cl, the C++ compiler, is not on PATH."),
                         {use},
-                        how_to_activate_msvc(toolchain)});
+                        how_to_activate_msvc(toolchain),
+                        {.detail = "cl"}});
+    if (toolchain.vcvars.empty()) findings.back().who = Who::admin;
   }
   if (!torch->cuda.empty()) check_nvcc(context, *torch, toolchain, findings);
   return {findings};
 }
 
-std::vector<std::string> source_build_checklist(const CheckContext& context) {
+Messages source_build_checklist(const CheckContext& context) {
   const Toolchain toolchain = context.machine.is_windows ? find_toolchain(context.disk, context.machine) : Toolchain{};
-  const auto line = [&](const Message& need, const std::optional<std::string>& found) {
-    return tr("{subject}: {detail}",
-              {{"subject", need},
-               {"detail", !context.machine.is_windows ? tr("not checked on Linux") : found.value_or(tr("not found"))}});
+  const auto line = [&](const Message& need, const Message& state) {
+    return tr("A source build needs {need}: {state}.",
+              {{"need", need}, {"state", context.machine.is_windows ? state : tr("not checked on Linux")}});
   };
-  const std::string mismatch = compiler_mismatch(toolchain);
-  const std::uint64_t free_bytes = context.machine.free_disk_bytes;
-  return {line(tr("Ninja (Visual Studio's generator compiles CUDA on one thread)"), toolchain.ninja),
-          line(tr("a CUDA toolkit that knows this GPU"),
-               toolchain.toolkit ? std::optional(toolchain.toolkit->folder) : std::nullopt),
-          line(tr("an MSVC that the toolkit accepts"),
-               mismatch.empty() ? toolchain.cl : tr("no, {reason}", {{"reason", mismatch}})),
+  const auto found = [](const std::optional<std::string>& path) { return path ? verbatim(*path) : tr("not found"); };
+  const Message mismatch = compiler_mismatch(toolchain);
+  return {line(tr("Ninja (Visual Studio's generator compiles CUDA on one thread)"), found(toolchain.ninja)),
+          line(tr("a CUDA Toolkit that supports this GPU"),
+               found(toolchain.toolkit ? std::optional(toolchain.toolkit->folder) : std::nullopt)),
+          line(tr("an MSVC that the toolkit accepts"), mismatch.empty() ? found(toolchain.cl) : mismatch),
           line(tr("git, for `git submodule update --init --recursive`"),
-               find_in(context.disk, search_path(context.machine, "PATH"), "git.exe")),
-          line(tr("about 31 GB of disk"), tr("{size} free on this volume", {{"size", human_size(free_bytes)}}))};
+               found(find_in(context.disk, search_path(context.machine, "PATH"), "git.exe"))),
+          line(tr("about 31 GB of disk"),
+               tr("{size} free on this volume", {{"size", human_size(context.machine.free_disk_bytes)}}))};
 }
 
 }  // namespace nvpe

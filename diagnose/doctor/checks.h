@@ -7,9 +7,9 @@ namespace nvpe {
 
 struct CheckOutcome {
   Findings findings{};
-  std::string not_checked{};  // what could not be seen from here, and why
+  Message not_checked{};  // a whole sentence that says what was not checked, and why
   bool applies = true;
-  bool may_hide_a_fault = false;  // what was not seen could keep the environment from running
+  bool may_hide_a_problem = false;  // what was not seen could keep the environment from running
 };
 
 inline const CheckOutcome kDoesNotApply{.applies = false};
@@ -39,6 +39,6 @@ std::vector<std::string> extension_folders(const CheckContext& context);
 std::vector<std::string> stale_locks(const CheckContext& context);
 
 // One line for each thing that building torch from source needs, with how this machine stands.
-std::vector<std::string> source_build_checklist(const CheckContext& context);
+Messages source_build_checklist(const CheckContext& context);
 
 }  // namespace nvpe

@@ -4,7 +4,6 @@
 
 #include "core/base/lists.h"
 #include "core/base/message.h"
-#include "core/base/text.h"
 #include "diagnose/doctor/checks.h"
 
 namespace nvpe {
@@ -46,7 +45,8 @@ CheckOutcome outcome_of(const TitledCheck& check, const CheckContext& context, D
 }
 
 // Made-up files must not make a report of any size.
-void shorten(std::vector<std::string>& lines) {
+template <class Line>
+void shorten_lines(std::vector<Line>& lines) {
   constexpr std::size_t kMostLines = 50;
   if (lines.size() <= kMostLines) return;
   const std::size_t more = lines.size() - kMostLines;
@@ -60,49 +60,53 @@ void sort_by_severity(Findings& findings) {
 
 void shorten(Findings& findings) {
   for (Finding& finding : findings) {
-    shorten(finding.evidence);
-    shorten(finding.fix);
+    shorten_lines(finding.evidence);
+    shorten_lines(finding.actions);
   }
   if (findings.size() <= kMostFindingsEach) return;
   const std::size_t more = findings.size() - kMostFindingsEach;
   sort_by_severity(findings);
   findings.resize(kMostFindingsEach);
-  findings.back().fix.push_back(tr_count("Then run nvpectl doctor again: this check has {count} more finding.",
-                                         "Then run nvpectl doctor again: this check has {count} more findings.", more));
+  findings.back().actions.emplace_back(tr_count("Then run nvpectl doctor again: this check has {count} more finding.",
+                                                "Then run nvpectl doctor again: this check has {count} more findings.",
+                                                more));
 }
 
 // Its python.exe, its activation scripts and its packages' installers are all its owner's code.
-void say_whose_command_it_is(Finding& finding, const CheckContext& context) {
-  const auto starts_its_code = [&](const std::string& line) {
-    const bool names_it = contains(line, context.examined.environment.path) || contains(line, "<that folder>");
-    const bool is_installer =
-        contains(line, "pip ") || contains(line, "conda ") || contains(line, "mamba ") || contains(line, "venv ");
-    return contains(line, "pixi ") || contains(line, "-m pip ") ||
-           (names_it && (is_installer || contains(line, "python.exe") || contains(line, "activate")));
-  };
-  if (std::ranges::any_of(finding.fix, starts_its_code))
-    finding.fix.emplace_back(
+void add_owner_warning(Finding& finding) {
+  if (std::ranges::any_of(finding.actions, runs_environments_code))
+    finding.actions.emplace_back(
         tr("Run this as the environment's owner, and not as an admin: it starts code that they control."));
 }
 
 CheckResult result_of(const CheckOutcome& outcome) {
-  if (std::ranges::any_of(outcome.findings, &Finding::is_fault)) return CheckResult::fail;
+  if (std::ranges::any_of(outcome.findings, &Finding::is_problem)) return CheckResult::fail;
   return outcome.not_checked.empty() ? CheckResult::pass : CheckResult::not_checked;
 }
 
 }  // namespace
 
-bool Diagnosis::has_fault() const { return std::ranges::any_of(findings, &Finding::is_fault); }
+bool Diagnosis::has_problem() const { return std::ranges::any_of(findings, &Finding::is_problem); }
+
+Verdict Diagnosis::verdict() const {
+  Verdict verdict;
+  for (const Finding& finding : findings) {
+    if (finding.is_problem()) verdict.problems.push_back(finding.summary);
+  }
+  if (!is_complete || may_hide_a_problem)
+    verdict.unchecked.push_back(tr("This environment could not be checked in full."));
+  return verdict;
+}
 
 Diagnosis diagnose(const CheckContext& context) {
   Diagnosis diagnosis;
   for (const TitledCheck& check : kChecks) {
     CheckOutcome outcome = outcome_of(check, context, diagnosis);
     if (outcome.applies) diagnosis.checks.push_back({tr(check.title), result_of(outcome), outcome.not_checked});
-    diagnosis.may_hide_a_fault = diagnosis.may_hide_a_fault || outcome.may_hide_a_fault;
+    diagnosis.may_hide_a_problem = diagnosis.may_hide_a_problem || outcome.may_hide_a_problem;
     shorten(outcome.findings);
     if (context.machine.is_elevated || !context.machine.is_users_shell) {
-      for (Finding& finding : outcome.findings) say_whose_command_it_is(finding, context);
+      for (Finding& finding : outcome.findings) add_owner_warning(finding);
     }
     add_all(diagnosis.findings, std::move(outcome.findings));
   }

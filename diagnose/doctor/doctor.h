@@ -1,6 +1,7 @@
 // Names what will fail in an environment, by reading its files. Nothing is loaded or run.
 #pragma once
 
+#include "core/base/verdict.h"
 #include "diagnose/finding.h"
 #include "python/examined_environment.h"
 
@@ -14,7 +15,7 @@ struct CheckContext {
   std::optional<unsigned> workers{};
   bool named_by_user = false;  // as opposed to being the active environment
   // The running jobs that have one of these libraries loaded, in words; empty if none can be seen.
-  std::function<std::string(const std::vector<std::string>& libraries)> jobs_using{};
+  std::function<Message(const std::vector<std::string>& libraries)> jobs_using{};
 };
 
 enum class CheckResult { pass, fail, not_checked };
@@ -22,9 +23,9 @@ inline constexpr NameTable<CheckResult, 3> kCheckResults{
     {{{CheckResult::pass, "pass"}, {CheckResult::fail, "fail"}, {CheckResult::not_checked, "not checked"}}}};
 
 struct CheckReport {
-  std::string title;
+  Message title;
   CheckResult result = CheckResult::pass;
-  std::string detail;  // what could not be checked, and why
+  Message detail;  // what could not be checked, and why
   bool is_import = false;
 };
 
@@ -32,10 +33,11 @@ struct Diagnosis {
   std::vector<CheckReport> checks;  // without those that do not concern this environment
   Findings findings;                // errors first, and within a severity as the user would run into them
   bool is_complete = true;          // no check failed to run
-  bool may_hide_a_fault = false;    // a file could not be read, or a DLL could only be where we cannot look
+  bool may_hide_a_problem = false;  // a file could not be read, or a DLL could only be where we cannot look
 
-  bool has_fault() const;
-  bool is_well() const { return is_complete && !has_fault(); }
+  bool has_problem() const;
+  Verdict verdict() const;
+  bool is_healthy() const { return verdict().is_healthy(); }
 };
 
 Diagnosis diagnose(const CheckContext& context);

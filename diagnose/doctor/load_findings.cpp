@@ -6,7 +6,6 @@
 #include "core/base/lists.h"
 #include "core/base/message.h"
 #include "core/base/path.h"
-#include "core/base/shell.h"
 #include "core/base/text.h"
 #include "core/env/names.h"
 #include "python/frameworks/cuda.h"
@@ -23,7 +22,7 @@ constexpr NameTable<LoadEffect, 4, Translatable> kLoadEffects{
       {LoadEffect::no_modules, tr_later("{package} cannot load its modules: {cause}")},
       {LoadEffect::no_gpu, tr_later("{package} cannot use a GPU: {cause}")}}}};
 
-std::string summary_of(const FailedLoad& load, const std::string& cause) {
+Message summary_of(const FailedLoad& load, const Message& cause) {
   return tr(kLoadEffects.name(load.effect), {{"package", load.subject}, {"cause", cause}});
 }
 
@@ -40,11 +39,11 @@ bool comes_with_a_package(const std::string& name) {
 }
 
 // The first file by its path, and the others by their names.
-std::string chain_line(const LoadFault& fault) {
+Message chain_line(const LoadFault& fault) {
   Lines steps;
   for (const std::string& path : fault.chain) steps.emplace_back(steps.empty() ? path : name_of(path));
   steps.push_back(fault.name);
-  return joined(steps, " -> ");
+  return verbatim(joined(steps, " -> "));
 }
 
 Lines folders_outside(const CheckContext& context) {
@@ -86,24 +85,19 @@ bool is_put_on_path_by_activation(const CheckContext& context, std::string_view 
   return examined.manager.is_conda() && equal_folded(folder, join_path(examined.environment.path, "Library/bin"));
 }
 
-Lines how_to_make_found(const CheckContext& context, const FailedLoad& load, const LoadFault& fault,
-                        const std::string& copy) {
+void advise_to_use_copy(const CheckContext& context, const FailedLoad& load, const LoadFault& fault,
+                        const std::string& copy, Finding& finding) {
   const std::string folder(parent_of(copy));
   const Framework* torch = context.examined.torch();
-  if (fault.searched_path && is_put_on_path_by_activation(context, folder))
-    return {tr("Activate the environment, which puts it on PATH: {command}",
-               {{"command", activation_line(context.disk, context.examined.environment.path)}})};
+  if (fault.searched_path && is_put_on_path_by_activation(context, folder)) {
+    add_once(finding.actions, tr("Activate the environment, which adds that folder to PATH:"));
+    return add_once(finding.actions,
+                    EnvironmentCommand{activation_line(context.disk, context.examined.environment.path)});
+  }
+  add_once(finding.actions, AddDllFolder{folder, fault.searched_path});
   if (torch != nullptr && load.framework != torch && is_within(copy, torch->folder))
-    return {tr("Import torch first, which loads its own copy from {folder}.", {{"folder", folder}})};
-  const std::string quoted = as_argument(folder);
-  if (!quoted.starts_with('"'))
-    return {tr(fault.searched_path ? tr_later("On Windows, put {folder} on PATH.")
-                                   : tr_later("On Windows, put {folder} into os.add_dll_directory."),
-               {{"folder", folder}})};
-  if (fault.searched_path)
-    return {tr("Put it on PATH before Python starts. In cmd:"), formatted("set \"PATH={};%PATH%\"", folder)};
-  return {tr("PATH is not searched for it. Before the import, run:"),
-          formatted("import os; os.add_dll_directory(r{})", quoted)};
+    add_once(finding.actions,
+             tr("Or import torch first, which loads its own copy from {folder}.", {{"folder", folder}}));
 }
 
 // Older editions of Windows 10, its N editions and Windows Server lack some of these.
@@ -117,32 +111,33 @@ void advise_where_to_get(const CheckContext& context, const LoadFault& fault, Fi
   const std::string& name = fault.name;
   const PackageManager& manager = context.examined.manager;
   if (name.starts_with("libomp140")) {
-    add_once(finding.fix,
+    add_once(finding.actions,
              tr("Some builds of torch 2.4.0 need this file and do not ship it. Install torch 2.4.1 or later."));
     const Framework* torch = context.examined.torch();
     if (torch != nullptr && torch->cuda.empty() && torch->is_among("==2.4.0"))
-      sole_remedy(finding).wanted.emplace_back("torch==2.4.1");
+      add_once(finding.actions, change_packages(context.examined, {.wanted = {"torch==2.4.1"}}));
   } else if (is_cpp_runtime(name)) {
     advise_redistributable(finding);
   } else if (comes_with_driver(name) || comes_with_windows(name)) {
-    add_once(finding.fix, comes_with_driver(name)
-                              ? tr("It comes with the NVIDIA driver: have an admin install that.")
-                              : tr("It is a part of Windows, and no package brings it. Have an admin update Windows, "
-                                   "and on an N edition add the Media Feature Pack."));
-    finding.needs_admin = true;
+    add_once(finding.actions,
+             comes_with_driver(name)
+                 ? tr("It comes with the NVIDIA driver: have an admin install that.")
+                 : tr("It is a part of Windows, and no package brings it. Have an admin update Windows, "
+                      "and on an N edition add the Media Feature Pack."));
+    finding.who = Who::admin;
   } else if (name == "zlibwapi.dll" && manager.is_conda()) {
-    add_once(finding.fix, manager.install_from_conda({"libzlib-wapi"}));
-    add_once(sole_remedy(finding).conda_wanted, "libzlib-wapi");
+    add_once(finding.actions, change_packages(context.examined, {.conda_wanted = {"libzlib-wapi"}}));
   } else if (name == "zlibwapi.dll") {
-    add_once(finding.fix,
+    add_once(finding.actions,
              tr("Move to cuDNN 8.9.4 or later, which needs no zlibwapi.dll, or put a 64-bit one beside cuDNN."));
   } else if (fault.chain.empty()) {
-    add_once(finding.fix, tr("Reinstall the package that needs it."));
+    add_once(finding.actions, tr("Reinstall the package that needs it."));
   } else if (const Distribution* owner = context.examined.owner_of(fault.chain.front());
              owner != nullptr && !is_python_dll(name)) {
-    add_once(finding.fix, tr("{package} does not ship it, so reinstalling will not help. Its documentation says what "
-                             "must be installed beside it.",
-                             {{"package", owner->title()}}));
+    add_once(finding.actions,
+             tr("{package} does not ship it, so reinstalling will not help. Its documentation says what "
+                "must be installed beside it.",
+                {{"package", owner->title()}}));
   } else {
     advise_to_reinstall(context, fault.chain.front(), finding);
   }
@@ -172,9 +167,7 @@ Finding missing_finding(const CheckContext& context, const FailedLoad& load, con
                                     {{"package", package_title(context, *gone)}, {"path", *gone}}));
       advise_to_reinstall(context, *gone, finding);
     } else if (copy) {
-      for (const std::string& line : how_to_make_found(context, load, fault, *copy)) add_once(finding.fix, line);
-      if (!is_put_on_path_by_activation(context, parent_of(*copy)))
-        add_once(sole_remedy(finding).dll_folders, std::string(parent_of(*copy)));
+      advise_to_use_copy(context, load, fault, *copy, finding);
     } else if (is_nvidia_library(fault.name)) {
       from_nvidia.push_back(fault.name);
     } else if (is_unshipped_build(load, fault)) {
@@ -184,7 +177,7 @@ Finding missing_finding(const CheckContext& context, const FailedLoad& load, con
     }
   }
   if (!from_nvidia.empty()) advise_for_cuda_libraries(context, load.framework, from_nvidia, finding);
-  finding.fix.emplace_back(tr("Do not fetch a DLL from a download site."));
+  finding.further_advice.push_back(tr("Do not fetch a DLL from a download site."));
   if (!by_name.empty())
     finding.evidence.insert(finding.evidence.begin(),
                             tr("It loads by name: {files}.", {{"files", joined(by_name, ", ")}}));
@@ -203,17 +196,17 @@ void advise_to_replace(const CheckContext& context, const std::string& path, Fin
     return advise_redistributable(finding);
   if (context.examined.owner_of(path) != nullptr || context.examined.framework_of(path) != nullptr)
     return advise_to_reinstall(context, path, finding);
-  finding.fix.push_back(tr("Replace or remove {path}, which no package here installed.", {{"path", path}}));
+  finding.actions.emplace_back(tr("Replace or remove {path}, which no package here installed.", {{"path", path}}));
 }
 
-std::string flaw_of(const LibraryImage& image, const std::string& file) {
+Message flaw_of(const LibraryImage& image, const std::string& file) {
   if (image.damage) return tr("{file} is damaged (error 193).", {{"file", file}});
   if (image.processor == Processor::x86) return tr("{file} is 32-bit (error 193).", {{"file", file}});
   return image.processor == Processor::x64 ? tr("{file} is 64-bit (error 193).", {{"file", file}})
                                            : tr("{file} is for another processor (error 193).", {{"file", file}});
 }
 
-std::string evidence_of_flaw(const LibraryImage& image, const std::string& path) {
+Message evidence_of_flaw(const LibraryImage& image, const std::string& path) {
   if (image.damage) return tr("{path}: {damage}.", {{"path", path}, {"damage", *image.damage}});
   if (image.processor == Processor::x86) return tr("{path}: it is 32-bit, and Python is not.", {{"path", path}});
   return image.processor == Processor::x64
@@ -224,11 +217,12 @@ std::string evidence_of_flaw(const LibraryImage& image, const std::string& path)
 Finding bad_image_finding(const CheckContext& context, const FailedLoad& load, const LoadFault& fault) {
   const LibraryImage& image = context.examined.files->image(fault.path);
 
-  Lines evidence{evidence_of_flaw(image, fault.path)};
+  Messages evidence{evidence_of_flaw(image, fault.path)};
   if (!fault.chain.empty()) evidence.push_back(chain_line(fault));
   Finding finding{FindingId::dll_bad_image, load.severity, summary_of(load, flaw_of(image, fault.name)), evidence, {}};
   advise_to_replace(context, fault.path, finding);
-  if (image.damage) finding.fix.push_back(tr("A full disk, an interrupted install or a virus scanner can do this."));
+  if (image.damage)
+    finding.further_advice.push_back(tr("A full disk, an interrupted install or a virus scanner can do this."));
   return finding;
 }
 
@@ -247,17 +241,18 @@ Finding symbols_finding(const CheckContext& context, const FailedLoad& load, con
   if (torch != nullptr && examined.framework_of(fault.path) == torch && examined.framework_of(user) != torch) {
     finding.summary = tr("{package} was built for another torch than {version} (error 127).",
                          {{"package", package_title(context, user)}, {"version", torch->version}});
+    finding.subjects.modules = {module_of(context, user), "torch"};
     const Distribution* package = examined.owner_of(user);
     if (package != nullptr) advise_to_match_torch(context, *package, *torch, finding);
     if (package == nullptr)
-      finding.fix = {tr("Build {package} again, against {torch}.",
-                        {{"package", package_title(context, user)}, {"torch", torch->title()}})};
+      finding.actions = {tr("Build {package} again, against {torch}.",
+                            {{"package", package_title(context, user)}, {"torch", torch->title()}})};
     return finding;
   }
   advise_to_replace(context, fault.path, finding);
   if (examined.owner_of(fault.path) != examined.owner_of(user) && !is_cpp_runtime(fault.name) &&
       is_within(fault.path, examined.environment.path)) {
-    finding.fix.push_back(
+    finding.further_advice.push_back(
         tr("If that does not help, {package} and {other} do not go together.",
            {{"package", package_title(context, fault.path)}, {"other", package_title(context, user)}}));
   }
@@ -343,7 +338,10 @@ void add_load_findings(const CheckContext& context, const FailedLoad& load, Find
                                 : chain.empty()           ? nullptr
                                                           : context.examined.owner_of(chain.front());
   for (Finding& finding : std::span(findings).subspan(first)) {
-    if (package != nullptr) add_once(finding.packages, package->name);
+    if (package != nullptr) add_once(finding.subjects.packages, package->name);
+    if (load.framework != nullptr) add_subject(context, *load.framework, finding);
+    if (load.framework == nullptr && !chain.empty())
+      add_once(finding.subjects.modules, module_of(context, chain.front()));
   }
 }
 

@@ -98,7 +98,7 @@ Toolchain find_toolchain(Disk& disk, const MachineFacts& machine) {
   return toolchain;
 }
 
-std::string compiler_mismatch(const Toolchain& toolchain) {
+Message compiler_mismatch(const Toolchain& toolchain) {
   if (!toolchain.toolkit || toolchain.msvc == 0) return {};
   const Toolkit& toolkit = *toolchain.toolkit;
   const auto dotted = [](int version) { return formatted("{}.{:02}", version / 100, version % 100); };

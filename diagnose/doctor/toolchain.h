@@ -25,6 +25,6 @@ struct Toolchain {
 Toolchain find_toolchain(Disk& disk, const MachineFacts& machine);
 
 // Why nvcc would refuse this MSVC, or empty.
-std::string compiler_mismatch(const Toolchain& toolchain);
+Message compiler_mismatch(const Toolchain& toolchain);
 
 }  // namespace nvpe

@@ -10,32 +10,32 @@
 namespace nvpe {
 namespace {
 
-using Way = std::vector<const Incident*>;
+using Chain = std::vector<const Incident*>;
 
 constexpr std::size_t kLongestShownMessage = 600;
 constexpr LineNumber kLinesAboveAnEffect = 12;
 
-// The deepest on the way that is explained. Without one, the deepest exception, or else what was said last.
-const Incident* root_of(const Way& way) {
+// The deepest in the chain that is explained. Without one, the deepest exception, or else what was said last.
+const Incident* root_of(const Chain& chain) {
   const auto deepest = [&](auto condition) {
-    const auto found = std::ranges::find_if(std::views::reverse(way), condition);
-    return found == way.rend() ? nullptr : *found;
+    const auto found = std::ranges::find_if(std::views::reverse(chain), condition);
+    return found == chain.rend() ? nullptr : *found;
   };
   if (const Incident* explained = deepest(&Incident::is_explained)) return explained;
   const auto is_typed = [](const Incident* incident) {
     return incident->is_exception() && !incident->failure->type.empty();
   };
   if (const Incident* exception = deepest(is_typed)) return exception;
-  const auto said = std::ranges::find_if(way, [](const Incident* incident) {
+  const auto said = std::ranges::find_if(chain, [](const Incident* incident) {
     return incident->failure != nullptr && incident->failure->kind != LoggedFailure::Kind::exit;
   });
-  return said != way.end() ? *said : way.empty() ? nullptr : way.front();
+  return said != chain.end() ? *said : chain.empty() ? nullptr : chain.front();
 }
 
-std::optional<EndingError> error_of(const Incident& root, const Way& way) {
+std::optional<EndingError> error_of(const Incident& root, const Chain& chain) {
   const LoggedFailure* failure = root.failure;
   // The cause may be a plain line above the exception that it led to.
-  for (const Incident* incident : std::views::reverse(way)) {
+  for (const Incident* incident : std::views::reverse(chain)) {
     if (failure == nullptr && incident->is_exception()) failure = incident->failure;
   }
   // A line that only a rule knows need not have ended anything, and its finding quotes it.
@@ -56,18 +56,18 @@ std::string environment_of(const Incident* root, const ScannedLog& scanned) {
   return is_named ? root->clues.front().environment : scanned.environment;
 }
 
-// Puts the clues in the order in which they are told, each with the weight that its place gives it.
-class Telling {
+// Puts the clues in the order in which they are shown, each with the weight that its place gives it.
+class CauseList {
  public:
-  Telling(const std::vector<Incident>& incidents, const Way& way) : way_(way), root_(root_of(way)) {
-    if (root_ != nullptr) tell_root();
+  CauseList(const std::vector<Incident>& incidents, const Chain& chain) : chain_(chain), root_(root_of(chain)) {
+    if (root_ != nullptr) add_root();
     for (const Incident& incident : std::views::reverse(incidents)) {
-      if (root_ != nullptr && !is_explained && may_have_led_to_root(incident)) tell(incident, true);
+      if (root_ != nullptr && !is_explained && may_have_led_to_root(incident)) add_clues(incident, true);
     }
-    if (root_ != nullptr && !is_explained) tell_wrapper();
+    if (root_ != nullptr && !is_explained) add_wrapper();
     is_explained = is_explained || !causes.empty();
     for (const Incident& incident : incidents) {
-      if (!is_on_way(incident) || !incident.is_explained()) tell(incident, false);
+      if (!is_in_chain(incident) || !incident.is_explained()) add_clues(incident, false);
     }
     std::ranges::stable_sort(causes, {}, [](const Cause& cause) { return display_rank(cause.severity); });
   }
@@ -78,26 +78,26 @@ class Telling {
   bool is_explained = false;
 
  private:
-  bool is_on_way(const Incident& incident) const { return std::ranges::find(way_, &incident) != way_.end(); }
+  bool is_in_chain(const Incident& incident) const { return std::ranges::find(chain_, &incident) != chain_.end(); }
 
-  void tell_root() {
-    if (root_->is_explained()) tell(*root_, true);
+  void add_root() {
+    if (root_->is_explained()) add_clues(*root_, true);
   }
 
   // A library often prints its true trouble, and then fails in a way that says nothing.
   bool may_have_led_to_root(const Incident& incident) const {
     if (!incident.is_explained() || incident.run != root_->run || incident.was_worked_past()) return false;
     const auto is_hidden = [](const Incident* step) { return std::ranges::any_of(step->clues, &Clue::is_hidden); };
-    if (std::ranges::any_of(way_, is_hidden) || !root_->has_traceback())
-      return !incident.is_warning || std::ranges::any_of(way_, is_hidden);
+    if (std::ranges::any_of(chain_, is_hidden) || !root_->has_traceback())
+      return !incident.is_warning || std::ranges::any_of(chain_, is_hidden);
     const bool is_just_above =
         incident.line < root_->line && incident.line + kLinesAboveAnEffect >= root_->failure->first_line;
     return is_just_above && !incident.is_warning && !incident.has_traceback() &&
            blame_for(root_->failure->frames).is_on_package();
   }
 
-  void tell_wrapper() {
-    for (const Incident* incident : std::views::reverse(way_)) {
+  void add_wrapper() {
+    for (const Incident* incident : std::views::reverse(chain_)) {
       for (const Clue& clue : incident->clues) {
         const bool is_beside_its_cause = clue.is_wrapper() && clue.rule->only_if_silent && incident != root_ &&
                                          root_->has_traceback() && root_->clues.empty() &&
@@ -107,7 +107,7 @@ class Telling {
     }
   }
 
-  void tell(const Incident& incident, bool is_the_cause) {
+  void add_clues(const Incident& incident, bool is_the_cause) {
     for (const Clue& clue : incident.clues) {
       if (clue.is_hidden || clue.is_wrapper() || (is_the_cause && !clue.explains())) continue;
       Cause cause = clue.cause;
@@ -128,26 +128,20 @@ class Telling {
 
   // Workers repeat a failure, and a library says one thing on several lines.
   void add(Cause cause) {
-    const auto is_same = [&](const Cause& told) {
-      const bool is_same_words = told.summary == cause.summary || told.evidence == cause.evidence;
-      return told.id == cause.id &&
-             (is_same_words || (told.rule == cause.rule && told.modules == cause.modules && is_of_a_rule(cause)));
+    const auto is_same = [&](const Cause& listed) {
+      // One rule can find several missing modules, and each is a cause of its own.
+      const bool is_same_rule = cause.rule != nullptr && listed.rule == cause.rule && listed.modules == cause.modules &&
+                                listed.subjects == cause.subjects;
+      return listed.id == cause.id && (listed.summary == cause.summary || listed.quote == cause.quote || is_same_rule);
     };
     if (std::ranges::none_of(causes, is_same)) causes.push_back(std::move(cause));
   }
 
-  static bool is_of_a_rule(const Cause& cause) {
-    return !contains(cause.evidence.front(), "No module named") &&
-           std::ranges::find(log_rules(), cause.rule, &LogRule::name) != log_rules().end();
-  }
-
-  const Way& way_;
+  const Chain& chain_;
   const Incident* root_;
 };
 
-}  // namespace
-
-Explanation explain_log(const ReadLog& read, const HasPackage& has_package) {
+Explanation explain(const ReadLog& read, const std::optional<Ending>& ending, const HasPackage& has_package) {
   LogParser parser;
   PhraseScanner scanner;
   LineNumber number = 0;
@@ -155,18 +149,40 @@ Explanation explain_log(const ReadLog& read, const HasPackage& has_package) {
     ++number;
     scanner.add(number, parser.add(number, line), line);
   });
+  if (ending) parser.add_ending(++number, *ending);
   const ParsedLog log = parser.finish();
-  const ScannedLog scanned = scanner.finish();
+  ScannedLog scanned = scanner.finish();
+  if (ending) scanner.add_matches_of(*ending, number, scanned);
   const std::vector<Incident> incidents = incidents_of(
       log, scanned, [&](std::string_view module) { return has_package && has_package(scanned.environment, module); });
-  const Way way = way_to_root(incidents);
-  Telling telling(incidents, way);
-  Explanation explanation{telling.root() != nullptr ? error_of(*telling.root(), way) : std::nullopt,
-                          std::move(telling.causes), telling.is_explained, environment_of(telling.root(), scanned),
-                          scanned.is_empty};
+  const Chain chain = chain_to_root(incidents);
+  CauseList list(incidents, chain);
+  Explanation explanation{list.root() != nullptr ? error_of(*list.root(), chain) : std::nullopt, std::move(list.causes),
+                          list.is_explained, environment_of(list.root(), scanned), scanned.is_empty};
   if (!explanation.findings.empty() && !explanation.environment.empty())
     explanation.findings.front().evidence.push_back(tr("Environment: {path}", {{"path", explanation.environment}}));
   return explanation;
+}
+
+}  // namespace
+
+Verdict Explanation::verdict() const {
+  Verdict verdict;
+  for (const Cause& cause : findings) {
+    if (cause.is_problem()) verdict.problems.push_back(cause.summary);
+  }
+  if (is_empty) verdict.unchecked.push_back(tr("The log is empty."));
+  return verdict;
+}
+
+Explanation explain_log(const ReadLog& read, const HasPackage& has_package) {
+  return explain(read, std::nullopt, has_package);
+}
+
+Explanation explain_output(std::string_view output, const Ending& ending, const HasPackage& has_package) {
+  // The line break keeps the first bytes from being taken for a file's signature.
+  std::string log = formatted("\n{}\n", output);
+  return explain([&] { return std::exchange(log, {}); }, ending, has_package);
 }
 
 }  // namespace nvpe

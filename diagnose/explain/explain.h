@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "core/base/verdict.h"
 #include "diagnose/explain/cause.h"
+#include "diagnose/explain/ending.h"
 #include "diagnose/explain/log_text.h"
 
 namespace nvpe {
@@ -26,6 +28,8 @@ struct Explanation {
   bool is_error_explained = false;
   std::string environment;
   bool is_empty = false;  // the log has no text
+
+  Verdict verdict() const;
 };
 
 // Whether there is such a top-level module in site-packages, given the environment that the log names, if any.
@@ -33,5 +37,8 @@ using HasPackage = std::function<bool(const std::string& environment, std::strin
 
 // In one pass and in constant memory. Throws UnreadableLog.
 Explanation explain_log(const ReadLog& read, const HasPackage& has_package = {});
+
+// For a program that nvpe started and that failed.
+Explanation explain_output(std::string_view output, const Ending& ending, const HasPackage& has_package = {});
 
 }  // namespace nvpe

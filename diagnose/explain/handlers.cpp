@@ -42,11 +42,20 @@ class Handlers {
   }
 
  private:
-  Cause cause(std::string_view handler, FindingId id, std::string summary, std::vector<std::string> fix,
+  // The first advice is the next step, and the rest is further advice.
+  Cause cause(Handler handler, FindingId id, Message summary, const Messages& advice,
               std::vector<std::string> modules) const {
-    return {{id, Severity::error, std::move(summary), {shortened(failure_.title(), 400)}, std::move(fix)},
-            std::string(handler),
-            std::move(modules)};
+    const std::string quote = shortened(failure_.title(), 400);
+    Cause found{
+        {id, Severity::error, std::move(summary), {verbatim(quote)}}, nullptr, handler, quote, std::move(modules)};
+    for (const Message& line : advice) {
+      if (found.actions.empty()) {
+        found.actions = {line};
+      } else {
+        found.further_advice.push_back(line);
+      }
+    }
+    return found;
   }
 
   bool is_a_package(const std::string& module) const {
@@ -72,7 +81,7 @@ class Handlers {
     if (name != top && is_a_package(top) && !is_namespace(top)) return mismatch(top, name);
 
     const std::string_view distribution = distribution_with(is_namespace(top) ? name : top);
-    Cause found = cause("missing-module", FindingId::module_missing,
+    Cause found = cause(Handler::missing_module, FindingId::module_missing,
                         blame_.is_on_package()
                             ? tr("{package} needs the module {module}, which the Python that ran does not have.",
                                  {{"package", blame_.package}, {"module", name}})
@@ -80,30 +89,31 @@ class Handlers {
                         {}, {});
     if (!distribution.empty()) {
       found.missing_module = name;
-      found.fix = {tr(
-          "It is in the package {package}. Install that with the very Python that ran: python -m pip install {package}",
-          {{"package", distribution}})};
+      found.actions = {tr("It is in the package {package}. Install that with the very Python that ran: {command}",
+                          {{"package", distribution},
+                           {"command", shell_command(formatted("python -m pip install {}", distribution))}})};
     } else if (blame_.is_on_package()) {
-      found.fix = {tr(
+      found.actions = {tr(
           "Install the package that has it, as the documentation of {package} names it, with the very Python that ran.",
           {{"package", blame_.package}})};
     } else {
-      found.fix = {log_.has_embedded_python
-                       ? tr("If it is a folder of the program's own, add the program's folder to python3xx._pth beside "
-                            "python.exe: an embedded Python does not look there.")
-                       : tr("If it is a folder of the program's own, Python looks only beside the script: set "
-                            "PYTHONPATH to the folder that holds it, or start the script from there with python -m. "
-                            "See too that the download or git submodule is complete.")};
+      found.actions = {
+          log_.has_embedded_python
+              ? tr("If it is a folder of the program's own, add the program's folder to python3xx._pth beside "
+                   "python.exe: an embedded Python does not look there.")
+              : tr("If it is a folder of the program's own, Python looks only beside the script: set "
+                   "PYTHONPATH to the folder that holds it, or start the script from there with python -m. "
+                   "See too that the download or git submodule is complete.")};
     }
-    found.fix.push_back(
-        tr("If the program has a list of requirements, activate its environment and run: python -m pip install -r "
-           "requirements.txt"));
+    found.further_advice.push_back(
+        tr("If the program has a list of requirements, activate its environment and run: {command}",
+           {{"command", shell_command("python -m pip install -r requirements.txt")}}));
     return found;
   }
 
   // Python has found the top, and nothing tells whether that is a package or a folder of the program's own.
   Cause missing_part(const std::string& top, std::string_view name) const {
-    return cause("missing-part", FindingId::module_missing,
+    return cause(Handler::missing_part, FindingId::module_missing,
                  tr("Python finds a {package}, but no {module} in it.", {{"package", top}, {"module", name}}),
                  {tr("If {package} is an installed package, its version is not the one that the program was written "
                      "for: install the one in the program's requirements, or update the program.",
@@ -114,8 +124,8 @@ class Handlers {
   }
 
   Cause missing_record(std::string_view name) const {
-    const std::string package = is_plain_word(name) ? std::string(name) : tr("that package");
-    return cause("missing-record", FindingId::module_missing,
+    const Message package = is_plain_word(name) ? verbatim(name) : tr("that package");
+    return cause(Handler::missing_record, FindingId::module_missing,
                  tr("{package} is not installed in the Python that ran, or was half removed.", {{"package", package}}),
                  {tr("Close every Python, and install {package} again with that Python, with pip's --force-reinstall.",
                      {{"package", package}})},
@@ -147,7 +157,7 @@ class Handlers {
     if (blame_.caller.empty() && !contains(source, formatted("{}=", keyword)) && !source.ends_with('('))
       return std::nullopt;
     return cause(
-        "unknown-keyword", FindingId::package_mismatch,
+        Handler::unknown_keyword, FindingId::package_mismatch,
         tr("{package} passes the argument {keyword} to another package, whose installed version does not take it.",
            {{"package", blame_.package}, {"keyword", keyword}}),
         advice_for_unknown_partner(), {blame_.package});
@@ -166,9 +176,9 @@ class Handlers {
     static const Pattern absence(R"((?i)install|requires|is required|not found|not available)");
     const bool wants_version = version.is_in(failure_.text);
     if (!wants_version && !absence.is_in(failure_.text)) return failed_import();
-    const std::string package = blame_.is_on_package() ? blame_.package : tr("The program");
+    const Message package = blame_.is_on_package() ? verbatim(blame_.package) : tr("The program");
     return cause(
-        "stated-need", wants_version ? FindingId::package_mismatch : FindingId::module_missing,
+        Handler::stated_need, wants_version ? FindingId::package_mismatch : FindingId::module_missing,
         wants_version
             ? tr("{package} needs a package that is missing or of another version, and its message says which.",
                  {{"package", package}})
@@ -186,7 +196,7 @@ class Handlers {
                             failure_.type == "NameError" ||
                             (failure_.type == "ImportError" && !failure_.message.empty());
     if (!is_of_skew || !blame_.is_importing) return std::nullopt;
-    Cause found = cause("failed-import", FindingId::package_mismatch,
+    Cause found = cause(Handler::failed_import, FindingId::package_mismatch,
                         tr("{package} fails while it is imported. Most often it does not go with the version of a "
                            "package that it uses.",
                            {{"package", blame_.package}}),
@@ -206,7 +216,7 @@ class Handlers {
     if (!blame_.is_on_package() || failure_.type == "FileNotFoundError" || !cannot_read.is_in(failure_.message) ||
         !(beyond_ascii.is_in(failure_.text) || std::ranges::any_of(failure_.frames, lies_there)))
       return std::nullopt;
-    return cause("path-beyond-ascii", FindingId::text_encoding,
+    return cause(Handler::path_beyond_ascii, FindingId::text_encoding,
                  tr("{package} cannot open a file, and the path has letters beyond ASCII, which many native libraries "
                     "cannot take.",
                     {{"package", blame_.package}}),
@@ -215,7 +225,7 @@ class Handlers {
                  {blame_.package});
   }
 
-  std::vector<std::string> advice_for_unknown_partner() const {
+  Messages advice_for_unknown_partner() const {
     return {tr("Install the versions that the program's own requirements name. Otherwise upgrade {package}, or take "
                "the packages that it uses back to its time.",
                {{"package", blame_.package}}),
@@ -228,14 +238,14 @@ class Handlers {
         distribution_with(is_namespace(provider) ? name.substr(0, name.find('.', provider.size() + 1)) : provider);
     const std::string_view package = known.empty() ? std::string_view(provider) : known;
     if (user.empty())
-      return cause("missing-name", FindingId::package_mismatch,
+      return cause(Handler::missing_name, FindingId::package_mismatch,
                    tr("The program asks for {name}, which the installed version of {package} does not have.",
                       {{"name", name}, {"package", package}}),
                    {tr("Install the version of {package} that the program was written for: the one in its "
                        "requirements, or one from its time. Or update the program.",
                        {{"package", package}})},
                    {provider});
-    return cause("missing-name", FindingId::package_mismatch,
+    return cause(Handler::missing_name, FindingId::package_mismatch,
                  tr("{user} does not go with the installed version of {package}, which has no {name}.",
                     {{"user", user}, {"package", package}, {"name", name}}),
                  {tr("Upgrade whichever of {user} and {package} is older, or install the {package} from the time of "
@@ -248,7 +258,7 @@ class Handlers {
   Cause broken_install(const std::string& module, std::string_view part) const {
     const std::string_view known = distribution_with(module);
     const std::string_view package = known.empty() ? std::string_view(module) : known;
-    return cause("broken-install", FindingId::module_missing,
+    return cause(Handler::broken_install, FindingId::module_missing,
                  tr("{package} lacks its own part {part}: it is half installed, has files of two versions, or was "
                     "built for another Python.",
                     {{"package", package}, {"part", part}}),
@@ -263,7 +273,7 @@ class Handlers {
     if (distribution_with(module).empty() && !is_installed_(module) && !blame_.is_on_package() &&
         !is_part_of_python(module))
       return std::nullopt;
-    return cause("hidden-package", FindingId::package_shadowed,
+    return cause(Handler::hidden_package, FindingId::package_shadowed,
                  tr("A file or folder of the program's own is named {module}, and hides the module of that name.",
                     {{"module", module}}),
                  {tr("Rename it and delete the __pycache__ beside it, or start Python from another folder.")},
@@ -272,7 +282,7 @@ class Handlers {
 
   std::optional<Cause> other_python(std::string_view name) const {
     if (!blame_.is_on_package()) return std::nullopt;
-    return cause("other-python", FindingId::python_mismatch,
+    return cause(Handler::other_python, FindingId::python_mismatch,
                  name.empty()
                      ? tr("{package} is written for another version of Python.", {{"package", blame_.package}})
                      : tr("{package} uses {name}, which this version of Python, or Python on Windows, does not have.",

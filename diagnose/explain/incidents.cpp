@@ -55,16 +55,19 @@ Clue clue_from(const RuleMatch& match, const LoggedFailure* failure) {
                                   ? blame.package
                                   : package_in(has_frames ? Excerpt{"", match.excerpt.lines, ""} : match.excerpt);
   const bool is_repeat = failure != nullptr && (match.line < failure->first_line || match.line > failure->last_line);
-  Cause cause{{rule.id,
-               rule.severity,
-               with_facts(rule.summary, match.excerpt, package),
-               {is_repeat ? shortened(failure->title(), 400) : match.quote},
-               {}},
-              std::string(rule.name)};
-  for (const std::string_view line : rule.fix) cause.fix.push_back(with_facts(line, match.excerpt, package));
-  for (const std::string_view wanted : rule.wanted) cause.remedies.push_back({.wanted = {std::string(wanted)}});
+  const std::string quote = is_repeat ? shortened(failure->title(), 400) : match.quote;
+  Cause cause{{rule.id, rule.severity, with_facts(rule.summary, match.excerpt, package), {verbatim(quote)}},
+              &rule,
+              std::nullopt,
+              quote};
+  cause.who = rule.who;
+  for (const RuleAdvice& advice : rule.fix) cause.actions.emplace_back(with_facts(advice, match.excerpt, package));
+  for (const RuleAdvice& advice : rule.otherwise)
+    cause.further_advice.push_back(with_facts(advice, match.excerpt, package));
+  for (const std::string_view wanted : rule.wanted) cause.alternatives.push_back({.wanted = {std::string(wanted)}});
   if (!package.empty()) cause.modules = {package};
-  if (rule.id == FindingId::wrong_environment) cause.missing_module = with_facts("{missing|}", match.excerpt, "");
+  cause.subjects.detail = fact_in({"", quote, ""}, "missing");
+  if (rule.id == FindingId::wrong_environment) cause.missing_module = fact_in(match.excerpt, "missing");
   return {std::move(cause), &rule, match.environment};
 }
 
@@ -115,7 +118,8 @@ bool follows_from_the_one_before(const Incident& incident) {
   if (!incident.is_exception() || incident.failure->link == LoggedFailure::Link::none) return false;
   if (incident.failure->link == LoggedFailure::Link::caused_by) return true;
   const auto is_particular = [](const Clue& clue) {
-    return clue.explains() && clue.cause.rule != "stated-need" && clue.cause.rule != "failed-import";
+    return clue.explains() && clue.cause.handler != Handler::stated_need &&
+           clue.cause.handler != Handler::failed_import;
   };
   const bool was_raised_anew = incident.has_traceback() && incident.failure->frames.back().source.starts_with("raise");
   const bool is_programs_own = !blame_for(incident.failure->frames).program_file.empty();
@@ -176,7 +180,7 @@ std::vector<Incident> incidents_of(const ParsedLog& log, const ScannedLog& scann
   return incidents;
 }
 
-std::vector<const Incident*> way_to_root(const std::vector<Incident>& incidents) {
+std::vector<const Incident*> chain_to_root(const std::vector<Incident>& incidents) {
   std::vector<const Incident*> way;
   bool wants_exception = false;
   for (const Incident& incident : std::views::reverse(incidents)) {

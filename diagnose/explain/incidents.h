@@ -40,6 +40,6 @@ std::vector<Incident> incidents_of(const ParsedLog& log, const ScannedLog& scann
 
 // The way from the last failure that was not survived, down its chain and through its wrappers. The root is at the
 // back. It is empty if the program worked.
-std::vector<const Incident*> way_to_root(const std::vector<Incident>& incidents);
+std::vector<const Incident*> chain_to_root(const std::vector<Incident>& incidents);
 
 }  // namespace nvpe

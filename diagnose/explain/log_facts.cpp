@@ -6,7 +6,6 @@
 #include "core/base/pattern.h"
 #include "core/base/text.h"
 #include "core/env/names.h"
-#include "diagnose/explain/log_rules.h"
 #include "python/frameworks/cuda.h"
 #include "python/installed/versions.h"
 
@@ -27,7 +26,24 @@ std::string dll_in(const Excerpt& excerpt) {
   return {};
 }
 
-std::string fact(std::string_view name, const Excerpt& excerpt) {
+NamedValues facts_for(std::string_view pattern, const Excerpt& excerpt, const std::string& package) {
+  NamedValues facts;
+  for (std::size_t open = pattern.find('{'); open != std::string_view::npos; open = pattern.find('{', open + 1)) {
+    const std::string_view name = pattern.substr(open + 1, pattern.find('|', open) - open - 1);
+    facts.emplace_back(name, name == "package" ? package : fact_in(excerpt, name));
+  }
+  return facts;
+}
+
+}  // namespace
+
+std::string package_in(const Excerpt& excerpt) {
+  static const Pattern folder(R"((?i)site-packages[\\/]([\w+-]+))");
+  const std::string name = if_plain(folder.last(excerpt.before + excerpt.lines));
+  return name.empty() ? if_plain(folder.first(excerpt.after)) : name;
+}
+
+std::string fact_in(const Excerpt& excerpt, std::string_view name) {
   const auto patterns = fact_patterns();
   if (const auto found = std::ranges::find(patterns, name, &FactPattern::name); found != patterns.end()) {
     const Pattern pattern(found->pattern);
@@ -42,38 +58,16 @@ std::string fact(std::string_view name, const Excerpt& excerpt) {
   return !cuda.empty() ? "CUDA " + cuda : !cudnn.empty() ? "cuDNN " + cudnn : "";
 }
 
-// Chinese has spaces around a name, but none around the Chinese words that stand in for it.
-void append_words(std::string& text, std::string_view words) {
-  static const Pattern gap(R"([\x80-\xFF] [\x80-\xFF])");
-  const std::string seam =
-      text.substr(text.size() - std::min<std::size_t>(text.size(), 2)) + std::string(words.substr(0, 2));
-  if (gap.is_in(seam) && text.ends_with(' ')) text.pop_back();
-  if (gap.is_in(seam) && words.starts_with(' ')) words.remove_prefix(1);
-  text += words;
+Message with_facts(Translatable pattern, const Excerpt& excerpt, const std::string& package) {
+  return tr(pattern, facts_for(pattern.english, excerpt, package));
 }
 
-}  // namespace
-
-std::string package_in(const Excerpt& excerpt) {
-  static const Pattern folder(R"((?i)site-packages[\\/]([\w+-]+))");
-  const std::string name = if_plain(folder.last(excerpt.before + excerpt.lines));
-  return name.empty() ? if_plain(folder.first(excerpt.after)) : name;
-}
-
-std::string with_facts(std::string_view pattern, const Excerpt& excerpt, const std::string& package) {
-  static const Pattern place(R"(\{(\w+)\|([^}]*)\})");
-  const std::string sentence = tr_if_known(pattern);
-  std::string_view rest = sentence;
-  std::string text;
-  while (const std::optional<Groups> groups = place.find(rest)) {
-    const std::string value = groups->at(1) == "package" ? package : fact(groups->at(1), excerpt);
-    const auto start = static_cast<std::size_t>(groups->front().data() - rest.data());
-    append_words(text, rest.substr(0, start));
-    append_words(text, value.empty() ? groups->at(2) : std::string_view(value));
-    rest.remove_prefix(start + groups->front().size());
-  }
-  append_words(text, rest);
-  return text;
+Message with_facts(const RuleAdvice& advice, const Excerpt& excerpt, const std::string& package) {
+  Messages parts;
+  if (!advice.say.english.empty()) parts.push_back(with_facts(advice.say, excerpt, package));
+  if (!advice.run.empty())
+    parts.push_back(shell_command(tr_if_known(advice.run, facts_for(advice.run, excerpt, package)).english()));
+  return joined(parts, verbatim(" "));
 }
 
 }  // namespace nvpe

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "diagnose/explain/log_rules.h"
+
 namespace nvpe {
 
 // The place where a rule holds.
@@ -22,6 +24,9 @@ std::string package_in(const Excerpt& excerpt);
 //   needs     "CUDA 12" or "cuDNN 8", going by that DLL's name
 //   wheel     NVIDIA's wheel that has that DLL
 // A fact is always a plain word or two, so no log can put a command into an answer.
-std::string with_facts(std::string_view pattern, const Excerpt& excerpt, const std::string& package);
+Message with_facts(Translatable pattern, const Excerpt& excerpt, const std::string& package);
+Message with_facts(const RuleAdvice& advice, const Excerpt& excerpt, const std::string& package);
+// Empty if the log does not tell.
+std::string fact_in(const Excerpt& excerpt, std::string_view name);
 
 }  // namespace nvpe

@@ -103,6 +103,15 @@ LineRole LogParser::add(LineNumber number, std::string_view line) {
   return LineRole::plain;
 }
 
+void LogParser::add_ending(LineNumber number, const Ending& ending) {
+  number_ = number;
+  close_traceback();
+  LoggedFailure& failure = add_failure(ending.is_crash() ? FailureKind::crash : FailureKind::exit, ending.title());
+  if (Frame module{ending.faulting_module}; !module.package().empty()) failure.frames.push_back(std::move(module));
+  log_.runs.back().last_line = number;
+  log_.runs.back().success_line = 0;
+}
+
 ParsedLog LogParser::finish() {
   close_traceback();
   return std::move(log_);

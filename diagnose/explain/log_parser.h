@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "diagnose/explain/ending.h"
 #include "diagnose/explain/frame.h"
 
 namespace nvpe {
@@ -69,6 +70,7 @@ enum class LineRole {
 class LogParser {
  public:
   LineRole add(LineNumber number, std::string_view line);
+  void add_ending(LineNumber number, const Ending& ending);
   ParsedLog finish();
 
  private:

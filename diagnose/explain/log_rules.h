@@ -1,6 +1,7 @@
 // The faults that `explain` knows by name. They are written in rules/*.toml, which the build turns into these tables.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string_view>
 
@@ -11,8 +12,16 @@ namespace nvpe {
 // Letter case, spaces, line breaks, quotes and commas in a phrase are ignored. Four other characters must remain.
 using Phrases = std::span<const std::string_view>;
 
+// A sentence, a command to paste, or a sentence that ends in one.
+struct RuleAdvice {
+  Translatable say;
+  std::string_view run;
+};
+
 // In TOML, a rule also has an `example` that it must explain, and a `counterexample` that it must not.
 struct LogRule {
+  enum class Crash { none, in_package, anywhere };
+
   std::string_view name;
   FindingId id{};
   Phrases any;       // one of these sets the rule off, as does a number in `winerror` or an exit code in `status`,
@@ -21,6 +30,9 @@ struct LogRule {
   Phrases after;     // and one of these came anywhere before,
   std::span<const std::string_view> through;  // and the traceback leads through one of these packages,
   std::string_view stated;                    // and the log states such a version, as "tensorflow>=2.11"
+  // For a program that nvpe started: the exit codes in `status`, and the crashes that set it off whatever their code.
+  std::span<const std::uint32_t> statuses;
+  Crash crash = Crash::none;
   // The causes beneath this one. Its own id stands for the rules before it.
   std::span<const FindingId> hidden_by;
   bool at_end = false;          // the log stops at the phrase
@@ -29,8 +41,11 @@ struct LogRule {
   bool only_if_silent = false;  // and says so only if the log has no traceback of that
   Severity severity = Severity::error;
   Severity survived = Severity::info;  // if the program went on; a warning where that cost it the GPU
-  std::string_view summary;            // this and the fix can name facts of the log, as log_facts.h says
-  std::span<const std::string_view> fix;
+  Who who = Who::user;
+  std::span<const std::string_view> about;   // the frameworks that it concerns, for a log with no traceback
+  Translatable summary;                      // this and the advice can name facts of the log, as log_facts.h says
+  std::span<const RuleAdvice> fix;           // the next step
+  std::span<const RuleAdvice> otherwise;     // what else to try, which --verbose shows
   std::span<const std::string_view> wanted;  // requirements that `repair` may try, one at a time
 };
 

@@ -116,6 +116,23 @@ ScannedLog PhraseScanner::finish() {
   return scanned;
 }
 
+void PhraseScanner::add_matches_of(const Ending& ending, LineNumber number, ScannedLog& scanned) const {
+  if (!ending.is_crash()) return;
+  const std::string module = squeezed(ending.faulting_module);
+  const auto is_in_module = [&](std::string_view phrase) { return contains(module, squeezed(phrase)); };
+  const bool is_in_package = !Frame{ending.faulting_module}.package().empty();
+  const Excerpt excerpt{text_.substr(text_.size() - std::min(text_.size(), kLongestExcerpt)), ending.faulting_module,
+                        ""};
+  for (const LogRule& rule : log_rules()) {
+    const bool holds = std::ranges::find(rule.statuses, ending.exit_code) != rule.statuses.end() ||
+                       rule.crash == LogRule::Crash::anywhere ||
+                       (rule.crash == LogRule::Crash::in_package && is_in_package);
+    if (holds && std::ranges::none_of(rule.not_near, is_in_module))
+      scanned.matches.push_back({&rule, number, LineRole::plain, ending.title(), excerpt, environment_});
+  }
+  std::ranges::stable_sort(scanned.matches, {}, &RuleMatch::rule);
+}
+
 void PhraseScanner::search(bool is_last) {
   const PhraseIndex& index = indexed().index;
   offsets_.assign(index.size(), {});

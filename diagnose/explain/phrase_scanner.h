@@ -32,6 +32,8 @@ class PhraseScanner {
   PhraseScanner();
   void add(LineNumber number, LineRole role, std::string_view line);
   ScannedLog finish();
+  // Adds the rules that an exit code or a faulting module sets off. Call it after finish().
+  void add_matches_of(const Ending& ending, LineNumber number, ScannedLog& scanned) const;
 
  private:
   using Offsets = std::vector<std::size_t>;

@@ -12,28 +12,28 @@ std::vector<std::string> keys_of(const Finding& finding) {
   std::vector<std::string> keys;
   keys.reserve(finding.failed_imports.size());
   for (const std::string& package : finding.failed_imports) keys.push_back("import " + package);
-  if (keys.empty()) keys.push_back(formatted("{} {}", kFindingIds.name(finding.id), joined(finding.packages, " ")));
+  if (keys.empty()) keys.push_back(finding.identity());
   return keys;
 }
 
 }  // namespace
 
-Health::Health(Diagnosis diagnosis, const ImportTrials& trials) : diagnosis_(std::move(diagnosis)) {
+Health::Health(Diagnosis diagnosis, const ImportChecks& trials) : diagnosis_(std::move(diagnosis)) {
   add_working(trials);
-  for (const ImportTrial& trial : trials) {
+  for (const ImportCheck& trial : trials) {
     tried_.insert(trial.package);
     if (!trial.has_imported()) failing_.insert(trial.package);
   }
   for (const Finding& finding : diagnosis_.findings) {
-    if (!finding.is_fault()) continue;
+    if (!finding.is_problem()) continue;
     for (const std::string& key : keys_of(finding))
       faults_[key] = {finding.severity,
-                      finding.failed_imports.empty() ? joined(finding.fix, " ") : finding.evidence.front()};
+                      finding.failed_imports.empty() ? joined(finding.advice(), {}) : finding.evidence.front()};
   }
 }
 
-void Health::add_working(const ImportTrials& trials) {
-  for (const ImportTrial& trial : trials) {
+void Health::add_working(const ImportChecks& trials) {
+  for (const ImportCheck& trial : trials) {
     if (!trial.has_imported()) continue;
     tried_.insert(trial.package);
     imported_.insert(trial.package);
@@ -67,8 +67,9 @@ Findings Health::cured_since(const Health& before) const {
   for (const Finding& finding : before.diagnosis_.findings) {
     const auto is_gone_now = [&](const std::string& key) { return !faults_.contains(key); };
     const auto fails_now = [&](const std::string& package) { return failing_.contains(package); };
-    const bool has_only_changed = finding.failed_imports.empty() && std::ranges::any_of(finding.packages, fails_now);
-    if (finding.is_fault() && !has_only_changed && std::ranges::any_of(keys_of(finding), is_gone_now))
+    const bool has_only_changed =
+        finding.failed_imports.empty() && std::ranges::any_of(finding.subjects.packages, fails_now);
+    if (finding.is_problem() && !has_only_changed && std::ranges::any_of(keys_of(finding), is_gone_now))
       cured.push_back(finding);
   }
   return cured;

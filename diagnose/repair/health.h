@@ -5,18 +5,18 @@
 #include <set>
 #include <string>
 
-#include "diagnose/doctor/imports.h"
+#include "diagnose/confirm/imports.h"
 
 namespace nvpe {
 
 class Health {
  public:
-  Health(Diagnosis diagnosis, const ImportTrials& trials);
+  Health(Diagnosis diagnosis, const ImportChecks& trials);
 
   const Diagnosis& diagnosis() const { return diagnosis_; }
   const std::set<std::string>& tried() const { return tried_; }
   // For packages that were imported later, but before anything had changed for them.
-  void add_working(const ImportTrials& trials);
+  void add_working(const ImportChecks& trials);
 
   // The packages that worked before, and do not now.
   std::vector<std::string> broken_since(const Health& before) const;
@@ -29,7 +29,7 @@ class Health {
  private:
   struct Fault {
     Severity severity = Severity::error;
-    std::string sign;  // it changes with the error
+    Message sign;  // it changes with the error
     bool operator==(const Fault&) const = default;
   };
 

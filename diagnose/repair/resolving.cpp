@@ -28,11 +28,8 @@ std::string text_at(const Json& object, const char* name) {
 }
 
 void add_to(Remedy& all, const Remedy& more) {
-  for (const auto list :
-       {&Remedy::wanted, &Remedy::reinstall, &Remedy::remove, &Remedy::conda_wanted, &Remedy::dll_folders}) {
-    for (const std::string& item : more.*list) add_once(all.*list, item);
-  }
-  if (all.torch_backend.empty()) all.torch_backend = more.torch_backend;
+  all.add(more);
+  for (const std::string& folder : more.dll_folders) add_once(all.dll_folders, folder);
 }
 
 }  // namespace
@@ -132,11 +129,17 @@ std::vector<std::vector<Remedy>> remedies_to_try(const Findings& findings) {
   std::vector<std::vector<Remedy>> sure;
   std::vector<std::vector<Remedy>> guesses;
   for (const Finding& finding : findings) {
-    if (!finding.is_fault()) continue;
+    if (!finding.is_problem()) continue;
     std::vector<Remedy> rivals;
-    for (const Remedy& remedy : finding.remedies) {
+    std::vector<Remedy> remedies;
+    for (const PackageRequest& request : finding.package_requests()) remedies.push_back({request});
+    for (const AddDllFolder& add : actions_of_kind<AddDllFolder>(finding.actions)) {
+      if (remedies.empty() || remedies.front().is_guess) remedies.emplace(remedies.begin());
+      add_once(remedies.front().dll_folders, add.folder);
+    }
+    for (const Remedy& remedy : remedies) {
       if (remedy.is_guess) add_once(guesses, {remedy});
-      if (!remedy.is_guess && !remedy.is_doctors_fix) rivals.push_back(remedy);
+      if (!remedy.is_guess) rivals.push_back(remedy);
     }
     if (!rivals.empty()) add_once(sure, rivals);
   }

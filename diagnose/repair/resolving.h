@@ -11,6 +11,11 @@
 
 namespace nvpe {
 
+struct Remedy : PackageRequest {
+  std::vector<std::string> dll_folders{};
+  bool operator==(const Remedy&) const = default;
+};
+
 struct ResolverQuestion {
   std::vector<std::string> requirements;
   std::vector<std::string> constraints;  // they hold only for what gets installed

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t kMostAdvised = 3;
 
-void advise_on(const RunningJob& job, const MemoryUse& memory, std::vector<std::string>& lines) {
+void advise_on(const RunningJob& job, const MemoryUse& memory, Messages& lines) {
   const auto model = std::ranges::max_element(memory.mapped_files, {}, [](const auto& file) { return file.second; });
   std::uint64_t model_bytes = 0;
   for (const auto& [path, bytes] : memory.mapped_files) model_bytes += bytes;
@@ -38,8 +38,8 @@ void advise_on(const RunningJob& job, const MemoryUse& memory, std::vector<std::
 
 }  // namespace
 
-std::vector<std::string> advice_for_jobs(const std::vector<RunningJob>& jobs, const Commit& commit) {
-  std::vector<std::string> lines;
+Messages advice_for_jobs(const std::vector<RunningJob>& jobs, const Commit& commit) {
+  Messages lines;
   std::size_t unread = 0;
   for (const RunningJob& job : jobs) {
     if (const std::optional<MemoryUse> memory = job.memory(); memory && lines.size() < kMostAdvised)

@@ -51,12 +51,7 @@ std::optional<Notice> notice_in(std::string_view line) {
 
 }  // namespace
 
-std::string key_of(const Finding& finding) {
-  std::string key(kFindingIds.name(finding.id));
-  for (const std::string& package : finding.packages) key += ' ' + package;
-  if (finding.packages.empty()) key += ' ' + finding.summary;
-  return shortened(key, kLongestKey);
-}
+std::string key_of(const Finding& finding) { return shortened(finding.identity(), kLongestKey); }
 
 NoticeRecord::NoticeRecord(std::string_view text) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);

@@ -81,7 +81,7 @@ struct FrameworkProfile {
   bool imports_torch = false;
   bool has_several_parts = false;     // its distributions go together, and do not overwrite each other
   bool is_often_on_cpu = false;       // so a build without a GPU, or one that cannot use it, is no fault
-  std::string_view gpu_step{};        // which function of doctor/probe.py tries it on the GPU
+  std::string_view gpu_step{};        // which function of confirm/probe.py tries it on the GPU
   std::vector<FactSource> version{};  // besides its distribution's
   std::vector<FactSource> cuda{};     // with no answer, it is a build without CUDA
   std::vector<FactSource> cudnn{};

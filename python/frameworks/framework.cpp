@@ -116,11 +116,12 @@ std::string Framework::title() const {
   return version.empty() ? std::string(profile->title) : formatted("{} {}", profile->title, version);
 }
 
-std::string Framework::description() const {
+Message Framework::description() const {
   if (cuda.empty() && !other_gpu.empty())
-    return formatted("{}, {}", title(), leading_number(other_gpu) ? tr("XPU or HIP").text() : other_gpu);
+    return joined(Messages{verbatim(title()), leading_number(other_gpu) ? tr("XPU or HIP") : verbatim(other_gpu)},
+                  verbatim(", "));
   if (cuda.empty()) return tr("{framework}, without CUDA", {{"framework", title()}});
-  return formatted("{}, CUDA {}{}", title(), cuda, cudnn.empty() ? "" : ", cuDNN " + cudnn);
+  return verbatim(formatted("{}, CUDA {}{}", title(), cuda, cudnn.empty() ? "" : ", cuDNN " + cudnn));
 }
 
 bool Framework::is_among(std::string_view versions) const {

@@ -14,8 +14,8 @@ struct Framework {
   std::string cudnn{};
   std::string other_gpu{};  // how it uses a GPU without NVIDIA's libraries, as "DirectML"
 
-  std::string title() const;        // "TensorFlow 2.10.1"
-  std::string description() const;  // the same, with its CUDA and cuDNN
+  std::string title() const;    // "TensorFlow 2.10.1"
+  Message description() const;  // the same, with its CUDA and cuDNN
   // Unlike is_in_range, an empty range holds no version.
   bool is_among(std::string_view versions) const;
 };

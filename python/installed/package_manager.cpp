@@ -37,21 +37,9 @@ bool PackageManager::is_conda() const {
   return kind == EnvironmentKind::conda || kind == EnvironmentKind::mamba || kind == EnvironmentKind::pixi;
 }
 
-std::string PackageManager::install(const std::vector<std::string>& wanted, const Distribution* present) const {
-  if (present != nullptr && !present->conda_name.empty()) {
-    std::vector<std::string> renamed = wanted;
-    for (std::string& word : renamed) {
-      if (word.starts_with(present->name)) word.replace(0, present->name.size(), present->conda_name);
-    }
-    return install_from_conda(renamed);
-  }
+std::string PackageManager::install(const std::vector<std::string>& wanted) const {
   if (environment_.kind == EnvironmentKind::pixi) return "pixi add --pypi " + as_arguments(wanted);
-  if (project_tool_.empty()) return pip("install", as_arguments(wanted));
-  std::vector<std::string> requirements = wanted;
-  const bool upgrades = std::erase(requirements, "--upgrade") > 0 && project_tool_ == "uv";
-  return project("add",
-                 (upgrades ? formatted("--upgrade-package {} ", name_in_requirement(requirements.front())) : "") +
-                     as_arguments(requirements));
+  return project_tool_.empty() ? pip("install", as_arguments(wanted)) : project("add", as_arguments(wanted));
 }
 
 std::string PackageManager::install_from_conda(const std::vector<std::string>& wanted) const {
@@ -59,8 +47,8 @@ std::string PackageManager::install_from_conda(const std::vector<std::string>& w
   return conda("install", "-c conda-forge " + as_arguments(wanted));
 }
 
-std::vector<std::string> PackageManager::install_from_torch_index(const std::vector<std::string>& wanted,
-                                                                  std::string_view backend) const {
+Messages PackageManager::install_from_torch_index(const std::vector<std::string>& wanted,
+                                                  std::string_view backend) const {
   if (!project_tool_.empty())
     return {
         tr("In the project's pyproject.toml, name PyTorch's index for {backend} as the source of torch, and lock the "
@@ -68,31 +56,25 @@ std::vector<std::string> PackageManager::install_from_torch_index(const std::vec
            {{"backend", backend}})};
   const std::string arguments = formatted("--torch-backend {} {}", backend, as_arguments(wanted));
   if (environment_.kind == EnvironmentKind::uv || environment_.kind == EnvironmentKind::pixi)
-    return {pip("install", arguments)};
-  return {pip("install", "uv"), formatted("{} -m uv pip install {}", python_, arguments)};
+    return {shell_command(pip("install", arguments))};
+  return {shell_command(pip("install", "uv")), shell_command(formatted("{} -m uv pip install {}", python_, arguments))};
 }
 
-std::string PackageManager::reinstall(const Distribution& distribution) const {
-  if (environment_.kind == EnvironmentKind::pixi) return "pixi reinstall";
-  if (project_tool_ == "uv") return project("sync", "--reinstall-package " + distribution.name);
-  if (!distribution.conda_name.empty())
-    return conda("install",
-                 formatted("--force-reinstall {}={}", distribution.conda_name, release_of(distribution.version)));
-  const std::string pinned = formatted("{}=={}", distribution.name, distribution.version);
+Messages PackageManager::reinstall(const Distribution& package) const {
+  if (environment_.kind == EnvironmentKind::pixi) return {shell_command("pixi reinstall")};
+  if (project_tool_ == "uv") return {shell_command(project("sync", "--reinstall-package " + package.name))};
+  if (!package.conda_name.empty())
+    return {shell_command(
+        conda("install", formatted("--force-reinstall {}={}", package.conda_name, release_of(package.version))))};
+  const std::string command = pip("install", "--force-reinstall --no-deps");
   // PyPI has no version with a suffix such as +cu118.
-  if (const std::size_t plus = distribution.version.find('+'); plus != std::string::npos) {
-    const bool is_pytorchs =
-        distribution.name == "torch" || distribution.name == "torchvision" || distribution.name == "torchaudio";
-    if (!is_pytorchs)
-      return tr("{command}, followed by the wheel or index that it came from",
-                {{"command", pip("install", "--force-reinstall --no-deps")}});
-    const std::vector<std::string> lines = install_from_torch_index({"--reinstall-package", distribution.name, pinned},
-                                                                    distribution.version.substr(plus + 1));
-    return lines.size() == 1
-               ? lines.front()
-               : tr("first {first}, and then {second}", {{"first", lines.front()}, {"second", lines.back()}});
-  }
-  return pip("install", "--force-reinstall --no-deps " + pinned);
+  const std::size_t plus = package.version.find('+');
+  if (plus == std::string::npos) return {shell_command(command + ' ' + package.pinned())};
+  if (package.name != "torch" && package.name != "torchvision" && package.name != "torchaudio")
+    return {tr("Add the wheel or index that it came from to this command: {command}",
+               {{"command", shell_command(command)}})};
+  return install_from_torch_index({"--reinstall-package", package.name, package.pinned()},
+                                  package.version.substr(plus + 1));
 }
 
 std::vector<std::string> PackageManager::uninstall(const std::vector<const Distribution*>& distributions) const {

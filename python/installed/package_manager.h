@@ -12,13 +12,12 @@ class PackageManager {
   bool is_conda() const;
   // The next `uv run` or the like would undo whatever is not changed in the project.
   bool has_lock_file() const { return !project_tool_.empty() || environment_.kind == EnvironmentKind::pixi; }
-  // Each of `wanted` is like "numpy<2". `present` is the package that it replaces, if there is one.
-  std::string install(const std::vector<std::string>& wanted, const Distribution* present = nullptr) const;
+  // Each of `wanted` is like "numpy<2".
+  std::string install(const std::vector<std::string>& wanted) const;
   std::string install_from_conda(const std::vector<std::string>& wanted) const;
   // From PyTorch's own index, which uv knows by the name of a backend such as cu126.
-  std::vector<std::string> install_from_torch_index(const std::vector<std::string>& wanted,
-                                                    std::string_view backend) const;
-  std::string reinstall(const Distribution& distribution) const;
+  Messages install_from_torch_index(const std::vector<std::string>& wanted, std::string_view backend) const;
+  Messages reinstall(const Distribution& distribution) const;
   // One command for pip's packages and one for conda's, where there are any.
   std::vector<std::string> uninstall(const std::vector<const Distribution*>& distributions) const;
 

@@ -115,6 +115,6 @@ def test_the_gpu_step_tells_why_onnxruntime_fell_back_to_the_cpu(tmp_path, built
         "from unittest.mock import MagicMock\nInferenceSession = MagicMock()\n"
         f"def get_available_providers(): return ['{built_with}ExecutionProvider']"
     )
-    command = [sys.executable, "-c", (deps.ROOT / "diagnose/doctor/probe.py").read_text(), "onnxruntime"]
+    command = [sys.executable, "-c", (deps.ROOT / "diagnose/confirm/probe.py").read_text(), "onnxruntime"]
     log = subprocess.run(command, env={"PYTHONPATH": str(tmp_path)}, capture_output=True, text=True).stderr
     assert [finding["id"] for finding in linux_ask("explain", input=log)["findings"]] == [cause]

@@ -69,21 +69,19 @@ struct DoctorFixture : PatchFixture {
     return diagnose({disk, machine, examined, machine.driver.gpus, workers});
   }
 
-  // Every case that is looked at is also run in Chinese, where only its words may differ.
+  // Every case must also read as Chinese throughout.
   Findings findings_in_both_languages(const std::string& folder) {
     speak(Language::english);
-    Findings english = diagnosis(folder).findings;
+    const Diagnosis found = diagnosis(folder);
     const InLanguage chinese(Language::chinese);
-    const Diagnosis other = diagnosis(folder);
-    EXPECT_TRUE(std::ranges::equal(english, other.findings, [](const Finding& a, const Finding& b) {
-      return a.id == b.id && a.severity == b.severity && a.remedies == b.remedies && a.fix.size() == b.fix.size() &&
-             a.summary != b.summary;
-    }));
-    for (const Finding& finding : other.findings)
-      expect_no_english(
-          formatted("{} {} {}", finding.summary, joined(finding.evidence, " "), joined(finding.fix, " ")));
-    for (const CheckReport& check : other.checks) expect_no_english(formatted("{} {}", check.title, check.detail));
-    return english;
+    for (const Finding& finding : found.findings) expect_no_english(all_text_of(finding));
+    for (const CheckReport& check : found.checks) expect_no_english(check.title.text() + ' ' + check.detail.text());
+    return found.findings;
+  }
+
+  static std::string all_text_of(const Finding& finding) {
+    return formatted("{}\n{}\n{}\n", finding.summary.text(), joined(texts_of(finding.evidence), "\n"),
+                     joined(texts_of(finding.advice()), "\n"));
   }
 
   static void expect_no_english(const std::string& words) {
@@ -102,9 +100,8 @@ struct DoctorFixture : PatchFixture {
   std::string told(const std::string& id, const std::string& folder = kEnv) {
     std::string text;
     for (const Finding& finding : findings_in_both_languages(folder)) {
-      EXPECT_FALSE(finding.evidence.empty() || finding.fix.empty()) << std::string(kFindingIds.name(finding.id));
-      if (std::string(kFindingIds.name(finding.id)) == id)
-        text += formatted("{}\n{}\n{}\n", finding.summary, joined(finding.evidence, "\n"), joined(finding.fix, "\n"));
+      EXPECT_FALSE(finding.evidence.empty() || finding.actions.empty()) << std::string(kFindingIds.name(finding.id));
+      if (std::string(kFindingIds.name(finding.id)) == id) text += all_text_of(finding);
     }
     return text;
   }
@@ -112,7 +109,8 @@ struct DoctorFixture : PatchFixture {
   std::string unchecked(const std::string& folder = kEnv) {
     std::string text;
     for (const CheckReport& check : diagnosis(folder).checks) {
-      if (check.result == CheckResult::not_checked) text += formatted("{}: {}\n", check.title, check.detail);
+      if (check.result == CheckResult::not_checked)
+        text += formatted("{}: {}\n", check.title.text(), check.detail.text());
     }
     return text;
   }

@@ -11,9 +11,7 @@ struct EnvironmentsTest : DoctorFixture {
             requirement.empty() ? "" : formatted("Requires-Dist: {}\n", requirement));
   }
 
-  bool has_remedy() {
-    return std::ranges::any_of(diagnosis().findings, [](const Finding& finding) { return !finding.remedies.empty(); });
-  }
+  bool has_remedy() { return std::ranges::any_of(diagnosis().findings, &Finding::can_be_repaired); }
 };
 
 TEST_F(EnvironmentsTest, AnyPackagesPinIsCheckedAndACompanionsIsAnError) {
@@ -23,7 +21,7 @@ TEST_F(EnvironmentsTest, AnyPackagesPinIsCheckedAndACompanionsIsAnError) {
   EXPECT_EQ(diagnosis().findings.front().severity, Severity::warning);
   put_package("jaxlib", "0.4.30");
   put_package("jax", "0.4.38", "jaxlib<=0.4.38,>=0.4.38");
-  EXPECT_CONTAINS(diagnosis().findings.front().summary, "jaxlib 0.4.30");
+  EXPECT_CONTAINS(diagnosis().findings.front().summary.text(), "jaxlib 0.4.30");
   EXPECT_EQ(diagnosis().findings.front().severity, Severity::error);
 }
 

@@ -62,7 +62,7 @@ TEST(Explain, ReadsUtf16InTheMiddleOfALog) {
   std::string log = "starting the session\n";
   for (const char c : kPagingLog) log += {c, '\0'};
   EXPECT_EQ(causes(log), "commit-limit");
-  EXPECT_CONTAINS(explain(log).findings.at(0).evidence.at(0), "[WinError 1455]");
+  EXPECT_CONTAINS(explain(log).findings.at(0).quote, "[WinError 1455]");
 }
 
 TEST(Explain, FindsAPhraseWrappedAnywhere) {
@@ -80,7 +80,7 @@ TEST(Explain, FindsAFaultAcrossAnyBoundaryOfAVeryLongLine) {
     const Explanation explanation =
         explain(std::string(before, 'x') + replaced(kPagingLog, "\n", " ") + std::string(3000, 'y'), 7001);
     ASSERT_EQ(explanation.findings.size(), 1) << before;
-    EXPECT_LT(explanation.findings[0].evidence[0].size(), 500);
+    EXPECT_LT(explanation.findings[0].quote.size(), 500);
   }
 }
 
@@ -94,7 +94,7 @@ TEST(Explain, RanksWhatWasOnlyAWarningLast) {
   const std::string warning = "plugin.py:13: UserWarning: Failed to load a plug-in: [WinError 127] ignore this\n";
   EXPECT_EQ(weighed(warning + kPagingLog), "commit-limit:error dll-symbol-missing:info");
   EXPECT_EQ(weighed(warning), "dll-symbol-missing:warning");
-  EXPECT_EQ(explain(warning + "OSError: [WinError 127] x").findings.at(0).evidence.at(0), "OSError: [WinError 127] x");
+  EXPECT_EQ(explain(warning + "OSError: [WinError 127] x").findings.at(0).quote, "OSError: [WinError 127] x");
 }
 
 TEST(Explain, NeverGuesses) {
@@ -136,7 +136,7 @@ TEST(Explain, PipsLeftoverIsOnlyANote) {
 TEST(Explain, PipsBuildEnvironmentIsNotOneToActivate) {
   const Explanation explanation = explain(R"(File "C:\Temp\pip-build-env-x1\overlay\Lib\site-packages\setuptools\a.py")"
                                           "\nModuleNotFoundError: No module named 'torch'\n");
-  EXPECT_CONTAINS(explanation.findings.at(0).fix.at(0), "--no-build-isolation");
+  EXPECT_CONTAINS(explanation.findings.at(0).advice().at(0).text(), "--no-build-isolation");
   EXPECT_EQ(explanation.environment, "");
 }
 
@@ -144,13 +144,13 @@ TEST(Explain, QuotesTheCompilerAndNotItsWrapper) {
   const Explanation explanation =
       explain("FAILED: a.o\na.cu(3): error: identifier \"z\" is undefined\nninja: build stopped: subcommand failed.\n");
   ASSERT_EQ(explanation.findings.size(), 1);
-  EXPECT_EQ(explanation.findings[0].evidence[0], "a.cu(3): error: identifier \"z\" is undefined");
+  EXPECT_EQ(explanation.findings[0].quote, "a.cu(3): error: identifier \"z\" is undefined");
 }
 
 TEST(Explain, PutsOnlyPlainWordsOfTheLogIntoItsAnswer) {
   const Excerpt excerpt{R"(File "D:\e\site-packages\mmcv\ops.py" )",
                         "while importing $(calc): a.dll needs cudnn_ops64_9.dll.", ""};
-  EXPECT_EQ(with_facts("{package|-} {dll|-} {needs|-} {imported|it}", excerpt, package_in(excerpt)),
+  EXPECT_EQ(with_facts("{package|-} {dll|-} {needs|-} {imported|it}", excerpt, package_in(excerpt)).text(),
             "mmcv cudnn_ops64_9.dll cuDNN 9 it");
 }
 
@@ -158,9 +158,9 @@ TEST(Explain, EachRuleExplainsItsExampleAndNotItsCounterexample) {
   ASSERT_EQ(std::size(kRuleExamples), log_rules().size());
   for (const RuleExample& rule : kRuleExamples) {
     const std::vector<Cause> found = explain(rule.example).findings;
-    EXPECT_EQ(found.empty() ? "none" : found.front().rule, rule.rule);
+    EXPECT_EQ(found.empty() ? "none" : found.front().rule_name(), rule.rule);
     const std::vector<Cause> other = explain(rule.counterexample).findings;
-    EXPECT_TRUE(std::ranges::find(other, rule.rule, &Cause::rule) == other.end()) << rule.rule;
+    EXPECT_TRUE(std::ranges::find(other, rule.rule, &Cause::rule_name) == other.end()) << rule.rule;
   }
 }
 
@@ -271,7 +271,7 @@ TEST(Explain, HandlersNeedNoPackagesName) {
            {"ImportError: zebra requires okapi>=2", "stated-need"},
            {"AttributeError: type object 'A' has no attribute 'b'", "failed-import"},
            {"SyntaxError: invalid syntax", "other-python"}}) {
-    EXPECT_EQ(explain(through_both + error).findings.at(0).rule, rule) << error;
+    EXPECT_EQ(explain(through_both + error).findings.at(0).rule_name(), rule) << error;
   }
 }
 

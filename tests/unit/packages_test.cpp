@@ -29,9 +29,9 @@ TEST_F(PackagesTest, APlugInsDllIsNoFaultButADeletedOneIs) {
 TEST_F(PackagesTest, AnyPackageCanDependOnAPathThatAReportCannotSee) {
   machine.is_users_shell = false;
   install("some-1.0", {{"some/cpu.pyd", plain_dll()}, {"some/gpu.pyd", importing({"cudart64_110.dll"})}});
-  EXPECT_FALSE(diagnosis().may_hide_a_fault);
+  EXPECT_FALSE(diagnosis().may_hide_a_problem);
   install("only-1.0", {{"only/gpu.pyd", importing({"cudart64_110.dll"})}});
-  EXPECT_TRUE(diagnosis().may_hide_a_fault);
+  EXPECT_TRUE(diagnosis().may_hide_a_problem);
   EXPECT_CONTAINS(unchecked(), "whether cudart64_110.dll can be found");
 }
 
@@ -55,7 +55,7 @@ TEST_F(PackagesTest, GpuCodeThatCannotBeReadPassesNoCheck) {
   disk.put(join_path(kSite, "torch/lib/torch_cuda.dll"), dll);
   EXPECT_CONTAINS(unchecked(), "There is code for this GPU: the GPU code in");
   EXPECT_CONTAINS(unchecked(), "and workers fit: the GPU code in");
-  EXPECT_TRUE(diagnosis().may_hide_a_fault);
+  EXPECT_TRUE(diagnosis().may_hide_a_problem);
 }
 
 TEST_F(PackagesTest, AModuleMustOfferItsEntryPoint) {
@@ -184,13 +184,13 @@ TEST_F(PackagesTest, OneCheckThatFailsToRunDoesNotEndTheOthers) {
 
 TEST_F(PackagesTest, ACheckThatFailedToRunIsNoAllClear) {
   set_torch("2.5.1", "'12.4'");
-  EXPECT_TRUE(diagnosis().is_well());
+  EXPECT_TRUE(diagnosis().is_healthy());
   machine.variable = [](const std::string& name) -> std::string {
     if (name == "TORCH_EXTENSIONS_DIR") throw std::runtime_error("no answer");
     return "";
   };
   EXPECT_EQ(alarms(), "");
-  EXPECT_FALSE(diagnosis().is_well());
+  EXPECT_FALSE(diagnosis().is_healthy());
 }
 
 TEST_F(PackagesTest, EachPackageIsNamedThatHasLostAFileOfOneName) {

@@ -1,11 +1,11 @@
-#include "diagnose/repair/guesses.h"
+#include "diagnose/confirm/guesses.h"
 
 #include <algorithm>
 
 #include "core/base/lists.h"
 #include "core/base/pattern.h"
 #include "core/base/text.h"
-#include "diagnose/doctor/advice.h"
+#include "diagnose/doctor/package_changes.h"
 #include "python/catalog/module_names.h"
 
 namespace nvpe {
@@ -16,12 +16,12 @@ constexpr int kMostStepsBack = 4;
 // Such as setuptools, whose first number counts releases.
 bool counts_releases(const Version& version) { return version[0] >= 10; }
 
-std::optional<Remedy> step_back(const std::string& name, const Version& from, int step) {
+std::optional<PackageRequest> step_back(const std::string& name, const Version& from, int step) {
   const int skipped = (1 << (step - 1)) - 1;
   const int major = counts_releases(from) ? from[0] - skipped : from[0];
   const int minor = counts_releases(from) ? 0 : std::max(from[1] - skipped, 0);
   if (step > kMostStepsBack || (major == 0 && minor == 0)) return std::nullopt;
-  return Remedy{.wanted = {formatted("{}<{}.{}", name, major, minor)}, .is_guess = true, .steps_back = step};
+  return PackageRequest{.wanted = {formatted("{}<{}.{}", name, major, minor)}, .is_guess = true, .steps_back = step};
 }
 
 // The least version that a package asks for was recent when it was released. Nothing else installed tells its time.
@@ -64,12 +64,12 @@ class Guesser {
     if (may_move(package)) want({formatted("{}>{}", package->name, package->version)});
   }
 
-  void go_back(const Distribution* package) {
+  void downgrade(const Distribution* package) {
     if (!may_move(package)) return;
     if (const auto remedy = step_back(package->name, Version::parse(package->version), 1)) add_once(guesses, *remedy);
   }
 
-  void take_needs_back(const Distribution* package) {
+  void downgrade_requirements(const Distribution* package) {
     if (package == nullptr) return;
     std::vector<std::string> wanted;
     for (const Requirement& requirement : package->requirements) {
@@ -79,7 +79,7 @@ class Guesser {
     want(std::move(wanted));
   }
 
-  std::vector<Remedy> guesses;
+  std::vector<PackageRequest> guesses;
 
  private:
   bool may_move(const Distribution* package) const {
@@ -91,9 +91,10 @@ class Guesser {
 
 }  // namespace
 
-std::vector<Remedy> guesses_for(const Cause& cause, const std::string& imported, const ExaminedEnvironment& examined) {
+std::vector<PackageRequest> guesses_for(const Cause& cause, const std::string& imported,
+                                        const ExaminedEnvironment& examined) {
   Guesser guesser(examined);
-  for (const Remedy& known : cause.remedies) guesser.want(known.wanted);
+  for (const PackageRequest& known : cause.alternatives) guesser.want(known.wanted);
   const auto package_at = [&](std::size_t index) {
     return index < cause.modules.size() ? examined.distribution_with_module(cause.modules[index]) : nullptr;
   };
@@ -102,27 +103,27 @@ std::vector<Remedy> guesses_for(const Cause& cause, const std::string& imported,
   if (const std::string name(distribution_with(cause.missing_module)); !name.empty()) {
     if (examined.distribution(name) == nullptr && !is_required_from_an_address(name, examined)) guesser.want({name});
     guesser.reinstall(examined.distribution(name));
-  } else if (cause.rule == "broken-install" || cause.id == FindingId::dll_bad_image) {
+  } else if (cause.handler == Handler::broken_install || cause.id == FindingId::dll_bad_image) {
     guesser.reinstall(first);
     guesser.upgrade(first);
-  } else if (cause.rule == "missing-name" && first != nullptr) {
+  } else if (cause.handler == Handler::missing_name && first != nullptr) {
     guesser.upgrade(first);
     if (caller != nullptr) guesser.want({from_the_time_of(*caller, *first)});
-    guesser.go_back(first);
+    guesser.downgrade(first);
     guesser.upgrade(caller);
-    guesser.go_back(caller);
+    guesser.downgrade(caller);
   } else if (cause.id == FindingId::package_mismatch || cause.id == FindingId::numpy_abi ||
              cause.id == FindingId::import_failed || cause.id == FindingId::python_mismatch ||
              cause.id == FindingId::module_missing || cause.id == FindingId::dll_symbol_missing) {
-    guesser.take_needs_back(first);
+    guesser.downgrade_requirements(first);
     guesser.upgrade(first);
     guesser.upgrade(examined.distribution(imported));
-    guesser.go_back(first);
+    guesser.downgrade(first);
   }
   return std::move(guesser.guesses);
 }
 
-std::optional<Remedy> further_back(const Remedy& tried, const std::string& version) {
+std::optional<PackageRequest> further_back(const PackageRequest& tried, const std::string& version) {
   if (tried.steps_back == 0) return std::nullopt;
   return step_back(name_in_requirement(tried.wanted.front()), Version::parse(version), tried.steps_back + 1);
 }

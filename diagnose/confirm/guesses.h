@@ -1,4 +1,4 @@
-// Remedies for an import that fails although no metadata says why. Only trying them can tell.
+// Package changes for an import that fails although no metadata says why. Only trying them can tell.
 #pragma once
 
 #include <optional>
@@ -11,9 +11,10 @@
 namespace nvpe {
 
 // The likeliest first. They name only packages that are installed, or that our own tables give.
-std::vector<Remedy> guesses_for(const Cause& cause, const std::string& imported, const ExaminedEnvironment& examined);
+std::vector<PackageRequest> guesses_for(const Cause& cause, const std::string& imported,
+                                        const ExaminedEnvironment& examined);
 
 // After a step back that led to `version` and did not help: a longer one, until it is no use.
-std::optional<Remedy> further_back(const Remedy& tried, const std::string& version);
+std::optional<PackageRequest> further_back(const PackageRequest& tried, const std::string& version);
 
 }  // namespace nvpe
