@@ -1,8 +1,11 @@
-"""Checks that includes run one way: a layer includes only itself and the layers that it is built on."""
+"""Checks that includes run one way: a layer includes only the layers that it is built on, and has no cycle."""
 
+import posixpath
 import re
 import subprocess
 import sys
+from collections import defaultdict
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 from tools.deps import ROOT
@@ -31,20 +34,43 @@ def layer_of(path: str) -> str | None:
     return next((layer for layer in BUILT_ON if path.startswith(f"{layer}/")), None)
 
 
+def includes_of(text: str) -> list[str]:
+    return re.findall(r'^\s*#\s*include\s*"(.*)"', text, re.MULTILINE)
+
+
 def wrong_includes(path: str, text: str) -> list[str]:
     layer = layer_of(path)
     if layer is None:
         return [f"{path} is in no layer"]
     allowed = BUILT_ON[layer] | {layer}
-    included = re.findall(r'^\s*#\s*include\s*"(.*)"', text, re.MULTILINE)
-    return [f"{path} must not include {name}" for name in included if layer_of(name) not in allowed or ".." in name]
+    wrong = [name for name in includes_of(text) if layer_of(name) not in allowed or ".." in name]
+    return [f"{path} must not include {name}" for name in wrong]
+
+
+def cycles(sources: dict[str, str]) -> list[str]:
+    """Subfolders must not include each other in a circle, and neither must headers."""
+    folders: dict[str, set[str]] = defaultdict(set)
+    for path, text in sources.items():
+        own = posixpath.dirname(path)
+        others = {posixpath.dirname(name) for name in includes_of(text)}
+        # A folder's own files are both what its subfolders share and what ties them together.
+        folders[own] |= {other for other in others if not f"{own}/".startswith(f"{other}/")}
+    headers = {path: set(includes_of(text)) for path, text in sources.items()}
+    faults = []
+    for graph in (folders, headers):
+        try:
+            TopologicalSorter(graph).prepare()
+        except CycleError as error:
+            faults.append("includes form a cycle: " + " <- ".join(error.args[1]))
+    return faults
 
 
 def main() -> None:
     command = ["git", "ls-files", "--cached", "--others", "--exclude-standard", "*.h", "*.cpp", ":!tests"]
     paths = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout.splitlines()
-    faults = [fault for path in paths for fault in wrong_includes(path, Path(ROOT, path).read_text())]
-    sys.exit("\n".join(faults) or 0)
+    sources = {path: Path(ROOT, path).read_text() for path in paths}
+    faults = [fault for path, text in sources.items() for fault in wrong_includes(path, text)]
+    sys.exit("\n".join(faults + cycles(sources)) or 0)
 
 
 if __name__ == "__main__":
