@@ -80,7 +80,7 @@ Finding writable_fatbins(const CheckContext& context, const Usage& usage) {
     finding.evidence.push_back(tr("{size} now and after    {path} ({reason})",
                                   {{"size", formatted("{:>9}", human_size(library->outcome.fatbin_bytes))},
                                    {"path", library->path},
-                                   {"reason", library->outcome.explanation}}));
+                                   {"reason", tr_if_known(library->outcome.explanation)}}));
   }
   const std::string folder = as_argument(context.examined.environment.path);
   const auto is_out_of_reach = [&](const Library* library) {

@@ -50,7 +50,7 @@ TEST_F(DoctorTest, CountsCommitAndWorkers) {
   disk.put(join_path(kTorch, "lib/a.dll"), make_dll({.payload_size = 1 << 20}));
   disk.put(join_path(kTorch, "lib/b.dll"), make_dll({.payload_size = 1 << 19, .is_signed = true}));
   EXPECT_CONTAINS(told("writable-fatbin"), "an estimated 3.0 MB of commit; 1.0 MB after");
-  EXPECT_CONTAINS(told("writable-fatbin"), "Signed files, with 1.0 MB");
+  EXPECT_CONTAINS(told("writable-fatbin"), "Signed files with 1.0 MB");
   workers = 39;  // 20 GB of room, at 503 MB each
   EXPECT_EQ(alarms(), "writable-fatbin");
   workers = 40;

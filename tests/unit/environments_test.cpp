@@ -17,7 +17,7 @@ struct EnvironmentsTest : DoctorFixture {
 TEST_F(EnvironmentsTest, AnyPackagesPinIsCheckedAndACompanionsIsAnError) {
   put_package("numpy", "2.2.6");
   put_package("numba", "0.60.0", "numpy<2.1,>=1.22");
-  EXPECT_CONTAINS(told("package-mismatch"), "numpy 2.2.6 does not go with numba 0.60.0");
+  EXPECT_CONTAINS(told("package-mismatch"), "numba 0.60.0 requires numpy<2.1,>=1.22, but numpy 2.2.6 is installed");
   EXPECT_EQ(diagnosis().findings.front().severity, Severity::warning);
   put_package("jaxlib", "0.4.30");
   put_package("jax", "0.4.38", "jaxlib<=0.4.38,>=0.4.38");

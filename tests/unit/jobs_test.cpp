@@ -13,7 +13,8 @@ RunningProcess python_process(std::uint32_t id, std::uint32_t parent, std::optio
 }
 
 std::string advice_on(const std::vector<RunningProcess>& processes) {
-  return joined(advice_for_jobs(jobs_of(processes), {.limit = 5000 * kMegabyte, .in_use = 2000 * kMegabyte}), "\n");
+  return joined(texts_of(advice_for_jobs(jobs_of(processes), {.limit = 5000 * kMegabyte, .in_use = 2000 * kMegabyte})),
+                "\n");
 }
 
 TEST(Jobs, ATreeOfPythonsIsOneJobInItsLaunchersEnvironment) {

@@ -105,7 +105,7 @@ struct NoticeRecordTest : ::testing::Test {
   const std::string venv = R"(D:\venv)";
 
   static Finding error_in(const std::string& package, Severity severity = Severity::error) {
-    return {FindingId::dll_missing, severity, package + " fails.", {}, {}, {package}};
+    return {FindingId::dll_missing, severity, verbatim(package + " fails."), {}, {}, {.packages = {package}}};
   }
 
   // As a look does, through the stored text.
@@ -131,9 +131,9 @@ TEST_F(NoticeRecordTest, OnlyANewErrorIsTold) {
   EXPECT_TRUE(tells(R"(D:\other)", {error_in("a")}));
 }
 
-TEST_F(NoticeRecordTest, ErrorsOfNoPackageDifferByTheirSummaries) {
-  const Finding first{FindingId::python_missing, Severity::error, "One thing is gone.", {}, {}};
-  const Finding second{FindingId::python_missing, Severity::error, "Another is gone.", {}, {}};
+TEST_F(NoticeRecordTest, ErrorsOfNoPackageDifferByTheirSubjects) {
+  const Finding first{FindingId::python_missing, Severity::error, {}, {}, {}, {.detail = "one file"}};
+  const Finding second{FindingId::python_missing, Severity::error, {}, {}, {}, {.detail = "another file"}};
   EXPECT_TRUE(tells(venv, {first}));
   EXPECT_FALSE(tells(venv, {first}));
   EXPECT_TRUE(tells(venv, {second}));

@@ -53,8 +53,8 @@ TEST_F(PackagesTest, GpuCodeThatCannotBeReadPassesNoCheck) {
   const std::array<std::uint8_t, 4> container_magic{0x50, 0xED, 0x55, 0xBA};
   std::ranges::search(dll, container_magic).front() = 0x51;
   disk.put(join_path(kSite, "torch/lib/torch_cuda.dll"), dll);
-  EXPECT_CONTAINS(unchecked(), "There is code for this GPU: the GPU code in");
-  EXPECT_CONTAINS(unchecked(), "and workers fit: the GPU code in");
+  EXPECT_CONTAINS(unchecked(), "There is code for this GPU: The GPU code in");
+  EXPECT_CONTAINS(unchecked(), "and workers fit: The GPU code in");
   EXPECT_TRUE(diagnosis().may_hide_a_problem);
 }
 
@@ -76,8 +76,7 @@ TEST_F(PackagesTest, AnyPackageCanNeedANewerCppRuntime) {
 TEST_F(PackagesTest, BlamesTheCompanionAndNamesTheVersionThatFits) {
   set_torch("1.12.1+cu116", "'11.6'");
   install("torchvision-0.15.2", {}, "Requires-Dist: torch (==2.0.1)\nRequires-Dist: scipy ; extra == 'scipy'");
-  EXPECT_CONTAINS(told("package-mismatch"),
-                  "--torch-backend cu116 --reinstall-package torchvision torchvision==0.13.1");
+  EXPECT_CONTAINS(told("package-mismatch"), "--torch-backend cu116 torchvision==0.13.1+cu116");
   set_torch("2.0.1+cu118", "'11.8'");
   EXPECT_EQ(alarms(), "");
   disk.put(join_path(kSite, "torchvision/version.py"), "__version__ = '0.15.2+cpu'");
