@@ -1,6 +1,7 @@
 // Reads the command line and runs one command.
 #include <CLI/CLI.hpp>
 
+#include <array>
 #include <sstream>
 
 #include "cli/commands.h"
@@ -17,6 +18,7 @@
 #include "core/version.h"
 #include "platform/console.h"
 #include "platform/display_language.h"
+#include "platform/programs.h"
 
 namespace nvpe::cli {
 namespace {
@@ -151,6 +153,7 @@ class CommandLine {
       throw Failure(Exit::bad_usage,
                     tr("{problem}. See nvpectl --help", {{"problem", translated_parser_error(error.what())}}));
     }
+    if (!may_start_programs()) platform::promise_to_start_nothing();
     if (action_) return action_();
     platform::write(platform::Stream::error, app_.help());
     // After a double click, the window would close before anybody could read it.
@@ -164,6 +167,12 @@ class CommandLine {
   }
 
  private:
+  bool may_start_programs() const {
+    const auto is_chosen = [&](const char* command) { return app_.got_subcommand(command); };
+    return std::ranges::any_of(std::array{"run", "repair", "menu", "notices", "selftest"}, is_chosen) ||
+           app_.get_subcommand("doctor")->count("--run") > 0;
+  }
+
   CLI::App& add_command(CLI::App& parent, const std::string& name, const std::string& help, CommonOptions& options,
                         const std::function<Exit()>& action) {
     CLI::App& command = *parent.add_subcommand(name, help)->callback([this, action] { action_ = action; });

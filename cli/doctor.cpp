@@ -120,7 +120,8 @@ Exit run_doctor(const DoctorOptions& options) {
   const CheckContext context = examination.context();
   if (options.run) {
     ImportChecks imports = import_checks_for(context, diagnosis.findings);
-    run_trials(context, imports);
+    platform::SystemRunner runner;
+    import_packages(runner, context, imports);
     add_results_of(imports, context, diagnosis);
   } else if (!context.examined.python.program.empty()) {
     diagnosis.checks.push_back({tr("Packages can be imported"), CheckResult::not_checked,

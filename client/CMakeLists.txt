@@ -14,5 +14,6 @@ add_library(nvpe_client STATIC
   installed_settings.cpp
   repair_history.cpp
   running_jobs.cpp
+  scratch_folder.cpp
   trust.cpp)
 target_link_libraries(nvpe_client PUBLIC nvpe_access nvpe_diagnose nvpe_user_platform)

@@ -1,35 +1,18 @@
 #include "client/importer.h"
 
-#include <filesystem>
-#include <random>
-
 #include "client/feedback.h"
 #include "client/trust.h"
 #include "core/base/failure.h"
 #include "core/base/message.h"
 #include "core/base/text.h"
-#include "platform/files.h"
 
 namespace nvpe {
 
-ScratchFolder::ScratchFolder() {
-  std::random_device random;
-  const std::filesystem::path folder =
-      std::filesystem::temp_directory_path() / formatted("nvpe-{:08x}{:08x}", random(), random());
-  std::filesystem::create_directory(folder);
-  const std::u8string text = folder.u8string();
-  path_.assign(text.begin(), text.end());
-}
-
-ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(platform::native_path(path_), ignored);
-}
-
 void require_right_to_run(const CheckContext& context) {
   if (!platform::can_run_programs())
-    throw Failure(Exit::unreachable,
-                  tr("starting an environment's Python is for Windows only. Here, nvpectl doctor reads its files"));
+    throw Failure(
+        Exit::unreachable,
+        tr("an environment's Python can be started only on Windows. On Linux, nvpectl doctor checks its files"));
   if (context.examined.python.program.empty())
     throw Failure(Exit::bad_usage,
                   tr("{path} has no python.exe to start", {{"path", context.examined.environment.path}}));
@@ -50,11 +33,10 @@ Program python_of(const CheckContext& context, const ScratchFolder& scratch) {
   return python;
 }
 
-void run_trials(const CheckContext& context, ImportChecks& trials) {
+void import_packages(Runner& runner, const CheckContext& context, ImportChecks& checks) {
   const ScratchFolder scratch;
-  platform::SystemRunner runner;
   Progress progress;
-  run_import_checks(runner, python_of(context, scratch), context, trials,
+  run_import_checks(runner, python_of(context, scratch), context, checks,
                     [&](const Message& step) { progress.show(step); });
 }
 

@@ -6,6 +6,7 @@ add_library(nvpe_core STATIC
   base/mutable_disk.cpp base/time.cpp machine/trouble.cpp
   env/editable.cpp env/environment.cpp env/names.cpp env/package_hashes.cpp env/wheel_record.cpp
   image/fatbin.cpp image/gpu_code.cpp image/gpu_fit.cpp image/gpu_names.cpp image/lief_check.cpp image/linkage.cpp image/pe_headers.cpp image/sample_dll.cpp
+  jobs/command_processes.cpp jobs/console_text.cpp
   patch/history.cpp patch/holds.cpp patch/journal.cpp patch/journal_record.cpp patch/ledger.cpp patch/ledgers.cpp
   patch/given_up_volumes.cpp patch/patcher.cpp patch/plan.cpp patch/published_copy.cpp patch/unrecorded.cpp
   security/accounts.cpp security/app_locker.cpp machine/facts.cpp jobs/running_job.cpp machine/nvml.cpp machine/windows_events.cpp security/security.cpp)

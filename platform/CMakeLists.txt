@@ -13,7 +13,8 @@ if(WIN32)
     PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   # A library of its own, so that the service has no code that starts a program.
   add_library(nvpe_user_platform STATIC windows/entries.cpp windows/events.cpp windows/programs/child_job.cpp windows/programs/foreground.cpp
-    windows/programs/output_pipe.cpp windows/programs/pseudoconsole.cpp windows/programs/unseen.cpp)
+    windows/programs/child_process.cpp windows/programs/output_pipe.cpp windows/programs/output_relay.cpp
+    windows/programs/pseudoconsole.cpp windows/programs/system_runner.cpp)
   # siblings.cpp is on its own, since nvpenotify takes nothing else of this library.
   target_sources(nvpe_user_platform PRIVATE windows/mutable_disk.cpp windows/notices.cpp windows/siblings.cpp)
   set_source_files_properties(windows/siblings.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,60 +1,42 @@
-// Starts other programs, with the caller's own rights. Only nvpectl does, and only on Windows.
+// Starts other programs. Only nvpectl does, and only on Windows.
 #pragma once
 
-#include <chrono>
-#include <cstdint>
-#include <functional>
-#include <map>
+#include <cstddef>
 #include <optional>
 #include <string>
-#include <string_view>
-#include <vector>
 
 #include "core/base/runner.h"
+#include "core/jobs/command_processes.h"
 
 namespace nvpe::platform {
 
 bool can_run_programs();
 
-struct EndedPython {
-  std::uint32_t id = 0;
-  std::string program;
-  std::uint32_t exit_code = 0;
-};
+// For a command that starts no program: no DLL is then loaded from a share or a low-integrity folder. Children would
+// inherit that, so starting one afterwards is a logic_error.
+void promise_to_start_nothing();
 
-struct EndedCommand {
-  std::uint32_t exit_code = 0;
-  bool is_batch_file = false;
-  std::vector<EndedPython> pythons;  // the last few that ended by themselves, in that order
-  unsigned most_workers = 0;
-  std::uint64_t peak_commit = 0;  // zero if Windows did not tell
-  std::string last_output;        // a bounded tail; where the two streams are apart, standard error comes last
-};
-
-// Runs what stands on this process's own command line after its first `own_words` arguments, as if typed at the prompt.
-// No Python that it started is left when this returns. Throws IoError if it cannot be started.
+// Runs what follows the first `own_words` arguments of this process's command line, as if it were typed at the prompt,
+// with the caller's own rights. Throws IoError if it cannot be started.
 EndedCommand run_in_foreground(std::size_t own_words);
 
-// With no input and no console. Ctrl+C ends it, and nothing that it started outlives it or this process. The two
-// takers are called on other threads, one at a time. Without the second, the first gets both streams in their order.
-EndedProgram run_unseen(const Program& program, const TakeOutput& take_output, const TakeOutput& take_errors = {});
-// One Ctrl+C ends every unseen program, also those that start after it, until this is called.
-void forget_interruption();
-
-enum class Lookup {
-  as_cmd_does,  // in the working folder, and then on PATH
-  on_path,      // for what nobody typed, which must not depend on where the user stands
-};
-
-// As a program or a batch file.
-std::optional<std::string> find_program(const std::string& name, Lookup lookup = Lookup::on_path);
-
+// In an elevated process, a program runs without admin rights unless it is marked to keep them. If that is not
+// possible, `run` throws Failure with Exit::denied.
 class SystemRunner : public Runner {
  public:
-  EndedProgram run(const Program& program, const TakeOutput& take_output, const TakeOutput& take_errors) override {
-    return run_unseen(program, take_output, take_errors);
-  }
-  std::optional<std::string> find_program(const std::string& name) override { return platform::find_program(name); }
+  EndedProgram run(const Program& program, const TakeOutput& take_output, const TakeOutput& take_errors) override;
+  std::optional<std::string> find_program(const std::string& name) override;
 };
+
+inline EndedProgram run_unseen(const Program& program, const TakeOutput& output, const TakeOutput& errors = {}) {
+  return SystemRunner().run(program, output, errors);
+}
+inline std::optional<std::string> find_program(const std::string& name) { return SystemRunner().find_program(name); }
+
+// One Ctrl+C ends every program of a SystemRunner, also those that start after it, until this is called.
+void forget_interruption();
+
+// A new folder that only the caller's account and admins can use, with or without admin rights. Throws IoError.
+void create_private_folder(const std::string& path);
 
 }  // namespace nvpe::platform

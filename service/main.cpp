@@ -176,6 +176,7 @@ int run(std::vector<std::string> words) {
 }  // namespace nvpe::win
 
 int wmain() {  // NOLINT(bugprone-exception-escape): only running out of memory escapes
+  nvpe::win::restrict_image_loads();
   try {
     return nvpe::win::run(nvpe::win::start_program());
   } catch (const nvpe::IoError&) {

@@ -52,7 +52,7 @@ endif()
 add_executable(access_verdicts support/access_verdicts.cpp)
 target_link_libraries(access_verdicts PRIVATE nvpe_test_support)
 add_executable(floor bench/floor.cpp)
-add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
+add_test(NAME unit COMMAND unit_tests --gtest_brief=1 WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 
 if(NVPE_SANITIZE)
   if(CMAKE_CXX_FLAGS_DEBUG STREQUAL "-O0")

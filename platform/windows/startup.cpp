@@ -7,19 +7,11 @@
 namespace nvpe::win {
 namespace {
 
-// An older Windows refuses what it does not know, and the program is none the worse for that.
+// No child inherits these two.
 struct Hardening {
   Hardening() noexcept {
     SetDefaultDllDirectories(LOAD_LIBRARY_SEARCH_SYSTEM32);
     HeapSetInformation(nullptr, HeapEnableTerminationOnCorruption, nullptr, 0);
-    PROCESS_MITIGATION_IMAGE_LOAD_POLICY images{};
-    images.NoRemoteImages = 1;
-    images.NoLowMandatoryLabelImages = 1;
-    images.PreferSystem32Images = 1;
-    SetProcessMitigationPolicy(ProcessImageLoadPolicy, &images, sizeof images);
-    PROCESS_MITIGATION_EXTENSION_POINT_DISABLE_POLICY hooks{};
-    hooks.DisableExtensionPoints = 1;
-    SetProcessMitigationPolicy(ProcessExtensionPointDisablePolicy, &hooks, sizeof hooks);
   }
 };
 
@@ -32,6 +24,17 @@ const Hardening hardening;
 #endif
 
 }  // namespace
+
+void restrict_image_loads() {
+  PROCESS_MITIGATION_IMAGE_LOAD_POLICY images{};
+  images.NoRemoteImages = 1;
+  images.NoLowMandatoryLabelImages = 1;
+  images.PreferSystem32Images = 1;
+  SetProcessMitigationPolicy(ProcessImageLoadPolicy, &images, sizeof images);
+  PROCESS_MITIGATION_EXTENSION_POINT_DISABLE_POLICY hooks{};
+  hooks.DisableExtensionPoints = 1;
+  SetProcessMitigationPolicy(ProcessExtensionPointDisablePolicy, &hooks, sizeof hooks);
+}
 
 std::vector<std::string> start_program() {
   std::vector<std::string> words;

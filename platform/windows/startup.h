@@ -10,4 +10,8 @@ namespace nvpe::win {
 // loading to the system folder, before any other code runs.
 std::vector<std::string> start_program();
 
+// Refuses DLLs from shares, from low-integrity folders and from legacy hooks, as far as this Windows can. Children
+// inherit that, so it is only for a process that starts no program.
+void restrict_image_loads();
+
 }  // namespace nvpe::win

@@ -50,15 +50,30 @@ void set_integrity(HANDLE token, const Sid& level) {
         "a token's integrity");
 }
 
-Handle reduced_token(std::span<SID_AND_ATTRIBUTES> deny_only, std::span<SID_AND_ATTRIBUTES> restricting) {
-  const Handle own = own_token(TOKEN_DUPLICATE | TOKEN_QUERY | TOKEN_ASSIGN_PRIMARY | TOKEN_ADJUST_DEFAULT);
+Handle reduced_token(std::span<SID_AND_ATTRIBUTES> deny_only, std::span<SID_AND_ATTRIBUTES> restricting,
+                     DWORD more_flags = 0) {
+  const Handle own =
+      own_token(TOKEN_DUPLICATE | TOKEN_QUERY | TOKEN_ASSIGN_PRIMARY | TOKEN_ADJUST_DEFAULT | TOKEN_ADJUST_PRIVILEGES);
   HANDLE created = nullptr;
-  check(CreateRestrictedToken(own.get(), DISABLE_MAX_PRIVILEGE, static_cast<DWORD>(deny_only.size()), deny_only.data(),
-                              0, nullptr, static_cast<DWORD>(restricting.size()), restricting.data(), &created),
+  check(CreateRestrictedToken(own.get(), DISABLE_MAX_PRIVILEGE | more_flags, static_cast<DWORD>(deny_only.size()),
+                              deny_only.data(), 0, nullptr, static_cast<DWORD>(restricting.size()), restricting.data(),
+                              &created),
         "create", "a restricted token");
   Handle token(created);
   set_integrity(token.get(), Sid("S-1-16-8192"));
   return token;
+}
+
+void remove_privileges(const Handle& token) {
+  TokenValue<TOKEN_PRIVILEGES> privileges(token.get(), TokenPrivileges);
+  for (LUID_AND_ATTRIBUTES& privilege : std::span(&privileges->Privileges[0], privileges->PrivilegeCount)) {
+    std::array<wchar_t, 128> name{};
+    auto size = static_cast<DWORD>(name.size());
+    LookupPrivilegeNameW(nullptr, &privilege.Luid, name.data(), &size);
+    // Passing through folders and watching them needs this one. Our own tokens need no privilege to impersonate.
+    if (std::wstring_view(name.data()) != SE_CHANGE_NOTIFY_NAME) privilege.Attributes = SE_PRIVILEGE_REMOVED;
+  }
+  check(AdjustTokenPrivileges(token.get(), FALSE, privileges.get(), 0, nullptr, nullptr), "drop", "privileges");
 }
 
 Handle for_impersonating(const Handle& primary) {
@@ -119,11 +134,20 @@ Handle restricted_token(const Principal& principal) {
 Handle non_admin_token() {
   const LocalMemory admins = binary_sid(Sid::administrators());
   std::array deny_only{SID_AND_ATTRIBUTES{admins.get(), 0}};
-  Handle token = reduced_token(deny_only, {});
+  // LUA_TOKEN also disables the other groups that UAC does, such as Backup Operators and Domain Admins.
+  Handle token = reduced_token(deny_only, {}, LUA_TOKEN);
+  remove_privileges(token);
   // An elevated token grants new objects to Administrators, so the new process could not open itself.
   const Descriptor descriptor("D:(A;;GA;;;SY)(A;;GA;;;" + own_sid().text() + ")");
   TOKEN_DEFAULT_DACL dacl{descriptor.dacl()};
   check(SetTokenInformation(token.get(), TokenDefaultDacl, &dacl, sizeof dacl), "set", "a token's default DACL");
+  // Nor could it create anything that Administrators would own. Wine has no such owner, and cannot set one.
+  if (sid_of(TokenValue<TOKEN_OWNER>(token.get(), TokenOwner)->Owner) == Sid::administrators()) {
+    const LocalMemory user = binary_sid(own_sid());
+    TOKEN_OWNER owner{user.get()};
+    check(SetTokenInformation(token.get(), TokenOwner, &owner, sizeof owner), "set", "a token's owner");
+  }
+  if (caller_of(token.get()).is_admin) throw error_from(ERROR_ACCESS_DENIED, "create", "a restricted token");
   return token;
 }
 
@@ -143,18 +167,7 @@ void enable_privilege(const wchar_t* name) {
         "enable", "a privilege");
 }
 
-void drop_unneeded_privileges() {
-  const Handle token = own_token(TOKEN_QUERY | TOKEN_ADJUST_PRIVILEGES);
-  TokenValue<TOKEN_PRIVILEGES> privileges(token.get(), TokenPrivileges);
-  for (LUID_AND_ATTRIBUTES& privilege : std::span(&privileges->Privileges[0], privileges->PrivilegeCount)) {
-    std::array<wchar_t, 128> name{};
-    auto size = static_cast<DWORD>(name.size());
-    LookupPrivilegeNameW(nullptr, &privilege.Luid, name.data(), &size);
-    // Passing through folders and watching them needs this one. Our own tokens need no privilege to impersonate.
-    if (std::wstring_view(name.data()) != SE_CHANGE_NOTIFY_NAME) privilege.Attributes = SE_PRIVILEGE_REMOVED;
-  }
-  check(AdjustTokenPrivileges(token.get(), FALSE, privileges.get(), 0, nullptr, nullptr), "drop", "privileges");
-}
+void drop_unneeded_privileges() { remove_privileges(own_token(TOKEN_QUERY | TOKEN_ADJUST_PRIVILEGES)); }
 
 // Windows 10 has this from 1709 on.
 void forbid_child_processes() {

@@ -15,7 +15,7 @@ std::optional<std::string> account_of(const Sid& sid);
 // what is granted both to us and to the principal, Users, Authenticated Users or Everyone.
 Handle restricted_token(const Principal& principal);
 
-// A primary token of our own user, as it would be without admin rights.
+// A primary token of our own user, with Administrators deny-only, no privileges and medium integrity.
 Handle non_admin_token();
 // The same for impersonating, and with no rights as SYSTEM either.
 Handle non_admin_thread_token();

@@ -82,6 +82,61 @@ def test_a_crash_that_prints_nothing_is_known_by_its_exit_code_even_behind_a_lau
     assert (result.returncode, result.stdout.strip(), "[native-crash]" in result.stderr) == (0, '"a&b"', True)
 
 
+# It outlives the command. If it has a standard output, it writes there before it saves.
+SAVER = """
+import os, sys, time
+while not os.path.exists(sys.argv[1] + ".go"):
+    time.sleep(0.1)
+if sys.argv[1].endswith(("piped", "shown")):
+    print("saving", flush=True)
+open(sys.argv[1], "w").close()
+"""
+
+
+def saver_command(wine, name, flags=0):
+    saver = [VENV_PYTHON, script(wine, SAVER, "saver.py"), rf"D:\{name}"]
+    return VENV_PYTHON, script(wine, f"import subprocess; subprocess.Popen({saver!r}, creationflags={flags})")
+
+
+def let_saver_finish(wine, name):
+    wine.put(rf"D:\{name}.go", b"")
+    wait_until(wine.path(rf"D:\{name}").exists, 20)
+
+
+def is_relay_running(wine):
+    return any(line[-1].startswith("--relay") for line in wine.command_lines())
+
+
+def test_a_python_that_a_successful_command_leaves_running_keeps_running_and_keeps_its_output(wine):
+    with wine.start(CTL, "run", *saver_command(wine, "piped")) as process:
+        assert process.wait(60) == 0
+        let_saver_finish(wine, "piped")
+        assert process.stdout.readline() == "saving\n"
+    wait_until(lambda: not is_relay_running(wine))
+
+
+def test_the_same_holds_at_a_console(wine):
+    line = subprocess.list2cmdline([CTL, "run", *saver_command(wine, "shown")])
+    wine.put(r"D:\prompt.bat", f"@{line}\r\n@echo returned %errorlevel%\r\n@pause\r\n".encode())
+    terminal = Terminal(wine, "cmd", "/c", r"D:\prompt.bat")
+    terminal.wait_for("returned 0")
+    let_saver_finish(wine, "shown")
+    terminal.wait_for("saving")
+    wait_until(lambda: not is_relay_running(wine))
+    terminal.type("\r")
+    terminal.finish()
+
+
+def test_a_detached_saver_and_a_launchers_app_keep_running(wine):
+    detached_process = 8
+    assert wine.ctl("run", *saver_command(wine, "detached", detached_process)).returncode == 0
+    wine.put(r"D:\app.bat", rf"@start {VENV}\Scripts\pythonw.exe D:\saver.py D:\app".encode())
+    result = wine.ctl("run", r"D:\app.bat")
+    assert (result.returncode, result.stderr) == (0, "")
+    let_saver_finish(wine, "detached")
+    let_saver_finish(wine, "app")
+
+
 WORKERS = """
 import subprocess, sys, time
 if __name__ == "__main__":
@@ -109,7 +164,20 @@ def test_workers_end_with_it_and_a_browser_does_not(wine, tmp_path, ending):
     wait_until(lambda: not is_running(f"{marker}-worker"), 10)
     assert is_running(f"{marker}-browser")
     if "Memory" in ending:
-        assert "up to 3 workers" in wine.path(r"D:\errors.txt").read_text()
+        errors = wine.path(r"D:\errors.txt").read_text()
+        assert "up to 3 workers" in errors and "stopped 3 Python processes" in errors
+
+
+def test_only_a_command_that_starts_nothing_restricts_image_loads(wine):
+    """Children would inherit the policy. Wine does not enforce it, but logs the call."""
+
+    def sets_policy(*arguments):
+        return (
+            "SetProcessMitigationPolicy" in wine.ctl(*arguments, variables={"WINEDEBUG": "-all,fixme+process"}).stderr
+        )
+
+    assert sets_policy("doctor", VENV)
+    assert not sets_policy("doctor", "--run", VENV) and not sets_policy("run", VENV_PYTHON, "-c", "pass")
 
 
 def test_at_a_console_the_program_has_one_too(wine):

@@ -3,68 +3,57 @@
 
 #include "platform/windows/api.h"
 
-#include <array>
 #include <chrono>
 #include <map>
 #include <optional>
-#include <string>
+#include <vector>
 
 #include "core/base/time.h"
-#include "platform/programs.h"
+#include "core/jobs/command_processes.h"
+#include "platform/windows/programs/child_process.h"
 
 namespace nvpe::win {
-
-struct ChildStart {
-  std::string program;
-  std::wstring command_line;
-  std::array<HANDLE, 3> streams{};  // inheritable; none for one that is to be the pseudoconsole
-  void* pseudoconsole = nullptr;
-  std::wstring variables{};  // a whole block; empty for ours
-  std::string folder{};
-  DWORD flags = 0;
-};
 
 class ChildJob {
  public:
   // Which processes end with this object, and with this process if it is killed.
   enum class Bound { all, workers };
 
-  ChildJob(const ChildStart& start, Bound bound);
+  ChildJob(ChildStart start, Bound bound);
 
-  // The child's exit code, once it has ended. Returns earlier for any news of the job.
-  std::optional<std::uint32_t> wait(std::chrono::milliseconds patience);
-  // Returns when they are gone, and their files are free.
-  void end_bound_processes(std::uint32_t exit_code);
-
-  const std::vector<platform::EndedPython>& ended_pythons() const { return ended_; }
-  unsigned most_workers() const { return most_pythons_ > 0 ? most_pythons_ - 1 : 0; }
+  // The child's exit code, once it has ended. Returns earlier after any message from the job.
+  std::optional<std::uint32_t> wait(std::chrono::milliseconds timeout);
+  // As they are now.
+  const CommandProcesses& processes();
+  bool has_running_processes() const;
   std::uint64_t peak_commit() const;
+
+  // These two return when the processes are gone, and their files are free.
+  void stop(const std::vector<ProcessId>& ids, std::uint32_t exit_code);
+  void stop_all();
+  // Lets the workers that still run outlive this object.
+  void release_workers();
 
  private:
   struct Member {
-    Handle process;
-    std::string program;
-    bool is_python = false;
-    bool is_bound = false;
+    Handle process;  // it keeps the id from being reused
+    bool is_identified = false;
     bool has_ended = false;
   };
 
-  bool take_news(std::chrono::milliseconds patience);
-  void look_for_strays();
-  void note_start(DWORD id, bool is_stray);
-  void identify(Member& member, std::string program);
-  void note_end(DWORD id);
-  HANDLE bound_job() const { return workers_ ? workers_.get() : job_.get(); }
+  bool take_message(std::chrono::milliseconds timeout);
+  void scan_process_list();
+  void add_member(ProcessId id, bool must_be_in_job);
+  bool identify_members();
+  void mark_ended(ProcessId id);
 
-  std::string program_;
   Handle port_;
   Handle job_;
   Handle workers_;  // within the job, if only they are bound
   Handle child_;
-  std::map<DWORD, Member> members_;  // an open handle keeps its id from being given to another
-  Time next_look_ = Clock::now() + std::chrono::milliseconds(200);
-  std::vector<platform::EndedPython> ended_;
-  unsigned most_pythons_ = 0;
+  std::map<ProcessId, Member> members_;
+  CommandProcesses processes_;
+  Time next_scan_ = Clock::now() + std::chrono::milliseconds(200);
 };
 
 }  // namespace nvpe::win

@@ -16,7 +16,7 @@ class Interruption {
 
   enum class Key { none, ctrl_c, ctrl_break };
   // For several threads, all of which must stop.
-  bool has_come() const { return pressed_ != Key::none; }
+  bool has_happened() const { return pressed_ != Key::none; }
   Key take() { return pressed_.exchange(Key::none); }
 
  private:

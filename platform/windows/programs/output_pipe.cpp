@@ -12,7 +12,7 @@ constexpr DWORD kPipeSize = 64 << 10;
 
 }  // namespace
 
-// An anonymous pipe cannot be read with a way out, so this one has a name that nobody can guess or take.
+// A read of an anonymous pipe cannot be cancelled, so this one has a name that nobody can guess or take.
 OutputPipe::OutputPipe(Take take) : take_(std::move(take)) {
   std::random_device random;
   const std::wstring name =
@@ -28,8 +28,12 @@ OutputPipe::OutputPipe(Take take) : take_(std::move(take)) {
   thread_ = std::thread([this] { pump(); });
 }
 
-void OutputPipe::wait_for_end(std::chrono::milliseconds patience) {
-  WaitForSingleObject(has_ended_.get(), static_cast<DWORD>(patience.count()));
+OutputPipe::OutputPipe(Handle our_end, Take take) : take_(std::move(take)), our_end_(std::move(our_end)) {
+  thread_ = std::thread([this] { pump(); });
+}
+
+void OutputPipe::wait_for_end(std::chrono::milliseconds timeout) {
+  WaitForSingleObject(has_ended_.get(), static_cast<DWORD>(timeout.count()));
 }
 
 void OutputPipe::finish() {
@@ -37,21 +41,28 @@ void OutputPipe::finish() {
   if (thread_.joinable()) thread_.join();
 }
 
+Handle OutputPipe::release() {
+  close_childs_end();
+  finish();
+  return std::move(our_end_);
+}
+
 void OutputPipe::pump() {
   std::string piece(kPipeSize, '\0');
   const std::array<HANDLE, 2> events{has_read_.get(), must_finish_.get()};
-  for (int reads_left = 8; reads_left > 0;) {
+  for (int reads_left = 8; reads_left > 0 && our_end_;) {
     if (WaitForSingleObject(must_finish_.get(), 0) == WAIT_OBJECT_0) --reads_left;
     OVERLAPPED read{};
     read.hEvent = has_read_.get();
-    if (!ReadFile(our_end_.get(), piece.data(), kPipeSize, nullptr, &read)) {
-      if (GetLastError() != ERROR_IO_PENDING) break;
-      if (WaitForMultipleObjects(2, events.data(), FALSE, INFINITE) != WAIT_OBJECT_0) CancelIoEx(our_end_.get(), &read);
-    }
+    const bool has_started =
+        ReadFile(our_end_.get(), piece.data(), kPipeSize, nullptr, &read) || GetLastError() == ERROR_IO_PENDING;
+    if (has_started && WaitForMultipleObjects(2, events.data(), FALSE, INFINITE) != WAIT_OBJECT_0)
+      CancelIoEx(our_end_.get(), &read);
     DWORD count = 0;
-    if (!GetOverlappedResult(our_end_.get(), &read, &count, TRUE) || !take_({piece.data(), count})) break;
+    const bool has_read = has_started && GetOverlappedResult(our_end_.get(), &read, &count, TRUE);
+    if (!has_read && GetLastError() == ERROR_OPERATION_ABORTED) break;
+    if (!has_read || !take_({piece.data(), count})) our_end_.reset();
   }
-  our_end_.reset();
   SetEvent(has_ended_.get());
 }
 

@@ -1,4 +1,4 @@
-// A pipe that a child writes to, and a thread that hands on what comes.
+// A pipe that a child writes to, and a thread that passes on what arrives.
 #pragma once
 
 #include "platform/windows/api.h"
@@ -16,6 +16,8 @@ class OutputPipe {
   using Take = std::function<bool(std::string_view piece)>;
 
   explicit OutputPipe(Take take);
+  // Continues with one that was released.
+  OutputPipe(Handle our_end, Take take);
   OutputPipe(const OutputPipe&) = delete;
   OutputPipe& operator=(const OutputPipe&) = delete;
   ~OutputPipe() { finish(); }
@@ -24,9 +26,11 @@ class OutputPipe {
   HANDLE childs_end() const { return childs_end_.get(); }
   void close_childs_end() { childs_end_.reset(); }
   // Waits that long for the last writer to close it.
-  void wait_for_end(std::chrono::milliseconds patience);
-  // Hands on what is in the pipe now. A program that outlives the child may keep it open for ever.
+  void wait_for_end(std::chrono::milliseconds timeout);
+  // Passes on what is in the pipe now. A program that outlives the child may keep it open for ever.
   void finish();
+  // The same, and returns our end if a writer still has the pipe open.
+  Handle release();
 
  private:
   void pump();

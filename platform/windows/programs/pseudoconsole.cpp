@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/base/text.h"
+#include "platform/windows/programs/output_relay.h"
 #include "platform/windows/wine.h"
 
 namespace nvpe::win {
@@ -72,8 +73,8 @@ Pseudoconsole::Pseudoconsole(Take take)
 
 Pseudoconsole::~Pseudoconsole() {
   const bool was_open = console_ != nullptr;
-  if (was_open) {
-    // It may still be waiting to be told where the cursor is, so keys are passed on until it is closed.
+  if (was_open && !is_left_open_) {
+    // It may still be waiting for the position of the cursor, so keys are passed on until it is closed.
     std::unique_lock lock(closing_);
     void* const closed = std::exchange(console_, nullptr);
     lock.unlock();
@@ -93,6 +94,17 @@ Pseudoconsole::~Pseudoconsole() {
 void Pseudoconsole::type(std::string_view keys) {
   DWORD written = 0;
   WriteFile(input_.get(), keys.data(), static_cast<DWORD>(keys.size()), &written, nullptr);
+}
+
+void Pseudoconsole::leave_open() {
+  output_.wait_for_end(std::chrono::milliseconds(200));  // it sends what the command wrote last with its next frame
+  const Handle in_use = output_.release();
+  if (!in_use) return;
+  // Its host exits once its input or its signal pipe is closed. No function returns the latter, which is the first
+  // member of the structure in Microsoft's winconpty.h.
+  start_output_relay(OutputSource::pseudoconsole, in_use.get(), screen_.get(),
+                     {input_.get(), *static_cast<HANDLE*>(console_)});
+  is_left_open_ = true;
 }
 
 COORD Pseudoconsole::size() const {

@@ -15,7 +15,7 @@ class Pseudoconsole {
  public:
   using Take = std::function<void(std::string_view piece)>;
 
-  // Nothing before Windows 10 1809, which has none.
+  // Null before Windows 10 1809, which has no pseudoconsoles.
   static std::unique_ptr<Pseudoconsole> open(Take take);
   Pseudoconsole(const Pseudoconsole&) = delete;
   Pseudoconsole& operator=(const Pseudoconsole&) = delete;
@@ -24,6 +24,8 @@ class Pseudoconsole {
 
   void* handle() const { return console_; }
   void type(std::string_view keys);
+  // Closing it would end the programs that are still attached. After this, it closes when the last of them ends.
+  void leave_open();
 
  private:
   explicit Pseudoconsole(Take take);
@@ -42,6 +44,7 @@ class Pseudoconsole {
   Handle input_;
   std::mutex closing_;
   void* console_ = nullptr;
+  bool is_left_open_ = false;
   Handle must_stop_ = make_event();
   std::thread key_thread_;
 };
