@@ -128,7 +128,8 @@ std::string as_a_pseudoconsole_sends(std::string_view text, std::size_t columns)
 std::string answer_to(std::string log) {
   const Explanation explanation = explain_log([&] { return std::exchange(log, {}); });
   std::string answer = explanation.environment + (explanation.error ? explanation.error->title() : "");
-  for (const Cause& cause : explanation.findings) answer += cause.rule + cause.summary.english();
+  for (const Cause& cause : explanation.findings)
+    answer += std::string(kFindingIds.name(cause.id)) + cause.summary.english();
   return answer;
 }
 
