@@ -63,7 +63,7 @@ Exit run_explain(const ExplainOptions& options) {
   const Explanation explanation = explain_chosen_log(options);
   if (explanation.is_empty) {
     warn(options.clipboard
-             ? tr("the clipboard is empty, or holds no text. Copy the error first.")
+             ? tr("the clipboard is empty or contains no text. Copy the error first.")
              : tr("the log is empty. Python writes errors to standard error: python train.py > error.log 2>&1"));
   }
   if (options.json) {

@@ -46,7 +46,7 @@ std::vector<std::string> job_row(const RunningJob& job) {
 }
 
 void print_screen(const Commit& commit, const std::vector<RunningJob>& jobs) {
-  say(tr("Commit: {used} of {limit} in use ({percent}%). RAM: {ram}.",
+  say(tr("Committed memory: {used} of {limit} ({percent}%). RAM: {ram}.",
          {{"used", human_size(commit.in_use)},
           {"limit", human_size(commit.limit)},
           {"percent", 100 * commit.in_use / std::max<std::uint64_t>(commit.limit, 1)},
@@ -58,7 +58,7 @@ void print_screen(const Commit& commit, const std::vector<RunningJob>& jobs) {
   for (const RunningJob& job : std::span(jobs).first(std::min(jobs.size(), kMostRows))) rows.push_back(job_row(job));
   print_table(rows, {0, 2, 3, 4, 5, 6, 7});
   if (jobs.size() > kMostRows)
-    say(tr("And {count} smaller, which --json shows.", {{"count", jobs.size() - kMostRows}}));
+    say(tr("And {count} smaller jobs, which --json shows.", {{"count", jobs.size() - kMostRows}}));
   say();
   for (const Message& line : advice_for_jobs(jobs, commit)) say(line);
 }

@@ -27,7 +27,7 @@ Explanation confirmed(const std::function<Explanation(const HasPackage&)>& expla
     try {
       examination.emplace(options);
     } catch (const std::runtime_error& error) {
-      warn(tr("the log's environment could not be examined: {reason}", {{"reason", error.what()}}));
+      warn(tr("the environment in the log could not be checked: {reason}", {{"reason", error.what()}}));
     }
   };
   Explanation explanation = explain([&](const std::string& logged, std::string_view module) {

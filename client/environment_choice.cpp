@@ -26,7 +26,8 @@ std::string default_environment(Disk& disk, const MachineFacts& machine) {
     return *project;
   if (!folder) folder = environment_on_path(disk, machine);
   if (!folder)
-    throw Failure(Exit::bad_usage, tr("no Python environment is active. Activate one, or name it: nvpectl doctor ENV"));
+    throw Failure(Exit::bad_usage,
+                  tr("no Python environment is active. Activate one, or give its folder or name: nvpectl doctor ENV"));
   return *folder;
 }
 
@@ -36,7 +37,8 @@ std::string environment_of_file(Disk& disk, const std::string& path) {
       ends_with_folded(path, ".whl") || ends_with_folded(path, ".conda") || ends_with_folded(path, ".zip");
   if (is_package || !(is_library_name(path) || ends_with_folded(path, ".exe") || enclosing_environment(disk, folder))) {
     throw Failure(Exit::bad_usage,
-                  tr(is_package ? tr_later("{path} is a file, not an environment. Install it into one, and name that")
+                  tr(is_package ? tr_later("{path} is a package file, not an environment. Install it into an "
+                                           "environment, and give that environment's folder")
                                 : tr_later("{path} is a file, not an environment. For a log, run nvpectl explain"),
                      {{"path", path}}));
   }
@@ -53,7 +55,7 @@ std::string environment_inside(Disk& disk, const std::string& folder) {
     }
   }
   if (inside.size() > 1)
-    throw Failure(Exit::bad_usage, tr("{folder} holds several environments. Name one: {environments}",
+    throw Failure(Exit::bad_usage, tr("{folder} contains several environments. Choose one: {environments}",
                                       {{"folder", folder}, {"environments", some_of(inside, 10)}}));
   // A portable program has its Python beside its own folder, or one further down.
   for (const std::string_view place : {"../python_embeded", "*/python_embeded"}) {
@@ -79,7 +81,7 @@ std::string chosen_environment(Disk& disk, const MachineFacts& machine, const st
   if (!kind && typed.empty())
     throw Failure(
         Exit::bad_usage,
-        tr("the active environment, {path}, does not exist. A venv that was moved or renamed must be made again",
+        tr("the active environment, {path}, does not exist. A venv that was moved or renamed must be created again",
            {{"path", path}}));
   if (!kind)
     throw Failure(

@@ -1,6 +1,7 @@
 #include "cli/output/answer.h"
 
 #include <algorithm>
+#include <span>
 
 #include "cli/output/output.h"
 #include "core/base/message.h"
@@ -110,18 +111,17 @@ void Answer::list_item(const Message& text, Tone tone) const { write_wrapped("- 
 
 void Answer::print_finding(const Finding& finding, const Message& remark) const {
   constexpr std::size_t kMostEvidence = 3;
-  const auto first = [&](Messages lines, std::size_t most) {
-    if (is_verbose_ || lines.size() <= most + 1) return lines;
-    const std::size_t more = lines.size() - most;
-    lines.resize(most);
-    lines.push_back(tr("And {count} more lines, which --verbose shows.", {{"count", more}}));
-    return lines;
-  };
+  Messages evidence = finding.evidence;
+  if (!is_verbose_ && evidence.size() > kMostEvidence + 1) {
+    evidence.resize(kMostEvidence);
+    evidence.push_back(
+        tr("And {count} more lines, which --verbose shows.", {{"count", finding.evidence.size() - kMostEvidence}}));
+  }
   say();
   write_wrapped(heading_of(finding), joined(Messages{finding.summary, remark}, verbatim(" ")).text(),
                 tone_of(finding.severity), false);
-  say_under(tr("Evidence"), first(finding.evidence, kMostEvidence));
-  say_under(tr("Next"), first(finding.advice(), 2 * kMostEvidence));
+  say_under(tr("Evidence"), evidence);
+  say_under(tr("Next"), is_verbose_ ? finding.advice() : advice_for(finding.actions));
 }
 
 void Answer::print_summary(const Finding& finding) const {
@@ -130,39 +130,46 @@ void Answer::print_summary(const Finding& finding) const {
 
 void Answer::print_findings(const Findings& findings, const Messages& remarks) const {
   constexpr std::size_t kMostMentioned = 3;
-  const std::size_t told = is_verbose_ ? findings.size() : std::min<std::size_t>(findings.size(), 1);
-  for (std::size_t i = 0; i < told; ++i) print_finding(findings[i], i < remarks.size() ? remarks[i] : Message());
-  if (told == findings.size()) return;
+  const std::size_t in_full = is_verbose_ ? findings.size() : std::min<std::size_t>(findings.size(), 1);
+  for (std::size_t i = 0; i < in_full; ++i) print_finding(findings[i], i < remarks.size() ? remarks[i] : Message());
+  if (is_verbose_ || findings.empty()) return;
+  if (findings.size() == 1) {
+    if (!findings.front().further_advice.empty()) say(tr("--verbose shows more advice."), Tone::faint);
+    return;
+  }
   say();
-  const std::size_t mentioned = std::min(findings.size(), told + kMostMentioned);
-  for (std::size_t i = told; i < mentioned; ++i) print_summary(findings[i]);
-  say(mentioned == findings.size() ? tr("--verbose shows all findings in full.")
-                                   : tr("--verbose shows all {count} findings in full.", {{"count", findings.size()}}),
-      Tone::faint);
+  for (const Finding& other : std::span(findings).subspan(1).first(std::min(findings.size() - 1, kMostMentioned)))
+    print_summary(other);
+  say(tr("--verbose shows all {count} findings in full.", {{"count", findings.size()}}), Tone::faint);
 }
 
 void Answer::print_explanation(const Explanation& explanation) const {
   if (const std::optional<EndingError>& error = explanation.error) {
     const std::string words = error->title();
-    say(error->raised_by.empty()
-            ? tr("It ended with: {error}", {{"error", shortened(words, 300)}})
-            : tr("It ended in {code} with: {error}", {{"code", error->raised_by}, {"error", shortened(words, 300)}}),
+    say(error->raised_by.empty() ? tr("The program failed with: {error}", {{"error", shortened(words, 300)}})
+                                 : tr("The program failed in {code} with: {error}",
+                                      {{"code", error->raised_by}, {"error", shortened(words, 300)}}),
         Tone::bad);
   }
   if (explanation.error && explanation.error->is_programs_own && !explanation.is_error_explained) {
     say(
-        tr("There is no known cause in this log. The program's own code raised it, so look at that line, and at "
-           "the files and settings that it was given."));
+        tr("nvpe found no known cause in this log. The error comes from the program's own code, so check that line, "
+           "and the files and settings that the program was given."));
   } else if (!explanation.is_error_explained && (explanation.error || explanation.findings.empty())) {
-    say(tr("There is no known cause in this log. nvpectl doctor examines the environment itself."));
+    say(tr("nvpe found no known cause in this log. To check the environment itself, run nvpectl doctor."));
   }
+  Findings findings;
   Messages remarks;
-  remarks.reserve(explanation.findings.size());
-  for (const Cause& cause : explanation.findings)
+  for (const Cause& cause : explanation.findings) {
+    // What the program survived is not what the user asked about.
+    if (!cause.is_problem() && explanation.is_error_explained && !findings.empty() && !is_verbose_) continue;
+    findings.push_back(cause);
+    if (explanation.is_quote_of_error(cause)) findings.back().evidence.erase(findings.back().evidence.begin());
     remarks.push_back(cause.confidence == Confidence::confirmed ? tr("(confirmed in the environment)")
                       : cause.is_problem()                      ? tr("(likely)")
                                                                 : Message());
-  print_findings({explanation.findings.begin(), explanation.findings.end()}, remarks);
+  }
+  print_findings(findings, remarks);
 }
 
 void Answer::write_line(std::string_view line, Tone tone, std::size_t coloured) const {

@@ -13,18 +13,22 @@ namespace nvpe {
 
 class BadImage : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit BadImage(Message message) : std::runtime_error(message.text()), message_(std::move(message)) {}
+  const Message& message() const { return message_; }
+
+ private:
+  Message message_;
 };
 
 // Sound as far as it goes. An installer may still be writing the rest.
 class CutShort : public BadImage {
  public:
-  explicit CutShort(const std::string& where) : BadImage(tr("the file is cut short: {where}", {{"where", where}})) {}
+  explicit CutShort(const Message& where) : BadImage(tr("the file is cut short: {where}", {{"where", where}})) {}
 };
 
 template <std::unsigned_integral Number>
 Number load(std::span<const std::uint8_t> bytes, std::size_t offset) {
-  if (offset > bytes.size() || bytes.size() - offset < sizeof(Number)) throw BadImage("a field lies out of bounds");
+  if (offset > bytes.size() || bytes.size() - offset < sizeof(Number)) throw BadImage(tr("a field lies out of bounds"));
   std::uint64_t value = 0;
   for (std::size_t i = 0; i < sizeof(Number); ++i) value |= std::uint64_t{bytes[offset + i]} << 8 * i;
   return static_cast<Number>(value);
@@ -36,7 +40,7 @@ void store(Bytes& bytes, std::size_t offset, Number value) {
 }
 
 inline void read_exactly(File& file, std::uint64_t offset, std::span<std::uint8_t> buffer) {
-  if (file.read(offset, buffer) != buffer.size()) throw CutShort("it shrank while it was read");
+  if (file.read(offset, buffer) != buffer.size()) throw CutShort(tr("it shrank while it was read"));
 }
 
 }  // namespace nvpe

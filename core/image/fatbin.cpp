@@ -44,9 +44,9 @@ std::span<const std::uint8_t> next_header(File& file, Extent& rest, std::uint64_
     rest.begin += bytes.size() - found.size();
     padding += bytes.size() - found.size();
     if (padding > kMaxFatbinPadding)
-      throw BadImage(".nv_fatb has more than " + human_size(kMaxFatbinPadding) + " of padding");
+      throw BadImage(tr(".nv_fatb has more than {size} of padding", {{"size", human_size(kMaxFatbinPadding)}}));
     if (found.size() >= kContainerHeaderSize) return found;
-    if (!found.empty() && rest.size() < kContainerHeaderSize) throw BadImage(".nv_fatb ends in stray bytes");
+    if (!found.empty() && rest.size() < kContainerHeaderSize) throw BadImage(tr(".nv_fatb ends in stray bytes"));
   }
   return {};
 }
@@ -60,20 +60,22 @@ std::vector<Extent> read_containers(File& file, const Section& section, std::siz
   for (auto header = next_header(file, rest, padding, buffer); !header.empty();
        header = next_header(file, rest, padding, buffer)) {
     if (load<std::uint32_t>(header, 0) != kContainerMagic) {
-      throw BadImage(formatted(".nv_fatb holds something other than GPU code at offset {:#x}", rest.begin));
+      throw BadImage(tr(".nv_fatb holds something other than GPU code at offset {offset}",
+                        {{"offset", formatted("{:#x}", rest.begin)}}));
     }
     const auto header_size = load<std::uint16_t>(header, 6);
     const auto size = load<std::uint64_t>(header, 8);
     if (header_size < kContainerHeaderSize || header_size > rest.size() || size > rest.size() - header_size) {
-      throw BadImage(formatted("the fatbin container at offset {:#x} does not fit .nv_fatb", rest.begin));
+      throw BadImage(tr("the fatbin container at offset {offset} does not fit .nv_fatb",
+                        {{"offset", formatted("{:#x}", rest.begin)}}));
     }
     if (containers.size() == kMaxContainers)
-      throw BadImage(formatted("it has more than {} fatbin containers", kMaxContainers));
+      throw BadImage(tr("it has more than {limit} fatbin containers", {{"limit", kMaxContainers}}));
     containers.push_back({rest.begin + header_size, rest.begin + header_size + size});
     rest.begin = containers.back().end;
     if (containers.size() == most) break;
   }
-  if (containers.empty()) throw BadImage(".nv_fatb holds no GPU code");
+  if (containers.empty()) throw BadImage(tr(".nv_fatb holds no GPU code"));
   return containers;
 }
 
@@ -85,13 +87,13 @@ std::optional<Target> target_of(std::span<const std::uint8_t> header) {
   return Target{.is_ptx = kind == 1, .architecture = load<std::uint32_t>(header, 28), .suffix = suffix};
 }
 
-// An entry that makes no sense ends its container: nothing is written on the strength of entries.
+// An entry that is not valid ends its container: nothing is written on the strength of entries.
 std::set<Target> read_targets(File& file, Extent rest, std::size_t& entries) {
   std::set<Target> targets;
   std::array<std::uint8_t, kEntryHeaderSize> buffer{};
   while (rest.size() >= kEntryPrefixSize) {
     if (++entries > kMaxFatbinEntries)
-      throw BadImage(formatted("it has more than {} fatbin entries", kMaxFatbinEntries));
+      throw BadImage(tr("it has more than {limit} fatbin entries", {{"limit", kMaxFatbinEntries}}));
     const auto header = read_front(file, rest, buffer);
     const auto header_size = load<std::uint32_t>(header, 4);
     const auto size = load<std::uint64_t>(header, 8);
@@ -108,18 +110,19 @@ void check_plain_data(const PeHeaders& headers, const Section& section) {
   constexpr std::uint32_t kReadableData = 0x4000'0040;
   constexpr std::uint32_t kAlignmentBits = 0x00F0'0000;
   if ((section.flags & ~(kSectionWrite | kAlignmentBits)) != kReadableData) {
-    throw BadImage(formatted(".nv_fatb is not plain data: its flags are {:08X}", section.flags));
+    throw BadImage(
+        tr(".nv_fatb is not plain data: its flags are {flags}", {{"flags", formatted("{:08X}", section.flags)}}));
   }
   // Zero-filled variables after the file's bytes, or a page shared with a neighbour, may be written.
   if (section.raw_offset == 0 || section.virtual_size > section.raw_size || headers.section_alignment < 4096) {
-    throw BadImage(".nv_fatb is not plain data: it shares its memory with variables");
+    throw BadImage(tr(".nv_fatb is not plain data: it shares its memory with variables"));
   }
   for (std::size_t i = 0; i < headers.directories.size(); ++i) {
     const Directory& table = headers.directories[i];
     if (i == static_cast<std::size_t>(Table::certificates) || table.size == 0) continue;  // that one is no address
     if (table.address < section.virtual_address + section.virtual_size &&
         std::uint64_t{table.address} + table.size > section.virtual_address) {
-      throw BadImage(".nv_fatb is not plain data: it holds one of the loader's tables");
+      throw BadImage(tr(".nv_fatb is not plain data: it holds one of the loader's tables"));
     }
   }
 }
@@ -130,7 +133,7 @@ const Section* find_fatbin_section(const PeHeaders& headers) {
   const Section* found = nullptr;
   for (const Section& section : headers.sections) {
     if (section.name != ".nv_fatb" || section.virtual_size == 0) continue;
-    if (found != nullptr) throw BadImage("it has two .nv_fatb sections");
+    if (found != nullptr) throw BadImage(tr("it has two .nv_fatb sections"));
     found = &section;
   }
   return found;
@@ -147,7 +150,7 @@ GpuCode read_gpu_code(File& file, const Section& section, std::size_t most_conta
   for (const Extent& container : read_containers(file, section, most_containers)) {
     std::set<Target> targets = read_targets(file, container, entries);
     if (targets.size() > kMaxTargetsInSet || code.containers.size() > kMaxTargetSets) {
-      throw BadImage("it is built for more GPU targets than exist");
+      throw BadImage(tr("it is built for more GPU targets than exist"));
     }
     if (!targets.empty()) ++code.containers[std::move(targets)];
   }

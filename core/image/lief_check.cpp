@@ -55,9 +55,9 @@ void check_with_lief(const PeHeaders& headers) {
   try {
     binary = LIEF::PE::Parser::parse(with_nothing_to_follow(headers));
   } catch (const std::exception& error) {
-    throw BadImage(std::string("LIEF rejects its headers: ") + error.what());
+    throw BadImage(tr("LIEF rejects its headers: {cause}", {{"cause", error.what()}}));
   }
-  if (!binary || !same_headers(headers, *binary)) throw BadImage("LIEF and nvpe read its headers differently");
+  if (!binary || !same_headers(headers, *binary)) throw BadImage(tr("LIEF and nvpe read its headers differently"));
 }
 
 std::string lief_version() {

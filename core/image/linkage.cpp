@@ -34,7 +34,7 @@ class ImageView {
 
   // Tables can point at each other without end.
   void spend(std::size_t work) {
-    if (work > budget_) throw BadImage("its import or export tables are far larger than any real DLL's");
+    if (work > budget_) throw BadImage(tr("its import or export tables are far larger than any real DLL's"));
     budget_ -= work;
   }
 
@@ -44,7 +44,7 @@ class ImageView {
     const auto section = std::ranges::find_if(headers_.sections, [&](const Section& candidate) {
       return address >= candidate.virtual_address && address - candidate.virtual_address < candidate.raw_size;
     });
-    if (section == headers_.sections.end()) throw BadImage("one of its tables points outside the file");
+    if (section == headers_.sections.end()) throw BadImage(tr("one of its tables points outside the file"));
     const std::uint64_t offset = section->raw_offset + (address - section->virtual_address);
     Bytes& page = pages_[offset / kPageSize];
     if (page.empty()) {

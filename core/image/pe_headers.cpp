@@ -28,7 +28,8 @@ std::uint32_t find_pe_signature(PeHeaders& headers, File& file) {
   extend(headers, file, kDosHeaderSize);
   const auto offset = load<std::uint32_t>(headers.bytes, 60);
   if (offset < kDosHeaderSize || offset > kMaxPeOffset || offset % 4 != 0) {
-    throw BadImage(formatted("not a PE file: its header's offset, {:#x}, makes no sense", offset));
+    throw BadImage(
+        tr("not a PE file: its header's offset, {offset}, is not valid", {{"offset", formatted("{:#x}", offset)}}));
   }
   extend(headers, file, offset + kFileHeaderSize);
   if (load<std::uint32_t>(headers.bytes, offset) != 0x4550) throw BadImage(tr("not a PE file: it has no PE signature"));
@@ -38,13 +39,13 @@ std::uint32_t find_pe_signature(PeHeaders& headers, File& file) {
 void read_optional_header(PeHeaders& headers, std::uint32_t start, std::uint32_t size) {
   const auto bytes = std::span<const std::uint8_t>(headers.bytes).subspan(start, size);
   const std::uint16_t magic = size >= 2 ? load<std::uint16_t>(bytes, 0) : 0;
-  if (magic != 0x10B && magic != 0x20B) throw BadImage("its optional header is neither PE32 nor PE32+");
+  if (magic != 0x10B && magic != 0x20B) throw BadImage(tr("its optional header is neither PE32 nor PE32+"));
   headers.is_64_bit = magic == 0x20B;
   const std::uint32_t fixed_size = headers.is_64_bit ? 112 : 96;
-  if (size < fixed_size) throw BadImage("its optional header is too small");
+  if (size < fixed_size) throw BadImage(tr("its optional header is too small"));
   const auto count = load<std::uint32_t>(bytes, fixed_size - 4);
   if (count > kMaxDirectories || fixed_size + 8 * count > size) {
-    throw BadImage(formatted("its {} data directories do not fit its optional header", count));
+    throw BadImage(tr("its {count} data directories do not fit its optional header", {{"count", count}}));
   }
   headers.linker_major = bytes[2];
   headers.linker_minor = bytes[3];
@@ -77,12 +78,12 @@ void check_layout(const PeHeaders& headers, std::uint32_t image_size) {
     const bool overlaps = section.virtual_address < memory_end;
     memory_end = std::uint64_t{section.virtual_address} + section.virtual_size;
     if (overlaps || memory_end > image_size) {
-      throw BadImage(formatted("section {} overlaps another or lies outside the image", section.name));
+      throw BadImage(tr("section {name} overlaps another or lies outside the image", {{"name", section.name}}));
     }
     if (section.raw_size == 0 || section.raw_offset == 0) continue;  // no bytes in the file
     const std::uint64_t end = std::uint64_t{section.raw_offset} + section.raw_size;
     if (section.raw_offset < headers.bytes.size() || end > UINT32_MAX) {
-      throw BadImage(formatted("section {} has an impossible place in the file", section.name));
+      throw BadImage(tr("section {name} has an impossible place in the file", {{"name", section.name}}));
     }
     file_end = std::max(file_end, end);
   }
@@ -105,7 +106,8 @@ PeHeaders read_pe_headers(File& file, std::uint64_t file_size) {
   headers.machine = load<std::uint16_t>(headers.bytes, pe + 4);
   headers.symbols_offset = pe + 12;
   const std::uint32_t count = load<std::uint16_t>(headers.bytes, pe + 6);
-  if (count > kMaxSections) throw BadImage(formatted("it has {} sections; the limit is {}", count, kMaxSections));
+  if (count > kMaxSections)
+    throw BadImage(tr("it has {count} sections; the limit is {limit}", {{"count", count}, {"limit", kMaxSections}}));
 
   const std::uint32_t optional = pe + kFileHeaderSize;
   const std::uint32_t table = optional + load<std::uint16_t>(headers.bytes, pe + 20);
@@ -113,7 +115,8 @@ PeHeaders read_pe_headers(File& file, std::uint64_t file_size) {
   extend(headers, file, end);
   headers.bytes.resize(end);
   read_optional_header(headers, optional, table - optional);
-  if (load<std::uint32_t>(headers.bytes, optional + 60) < end) throw BadImage("its section table outruns its headers");
+  if (load<std::uint32_t>(headers.bytes, optional + 60) < end)
+    throw BadImage(tr("its section table extends past its headers"));
 
   for (std::uint32_t at = table; at < end; at += kSectionHeaderSize) {
     headers.sections.push_back(read_section(headers.bytes, at));

@@ -61,7 +61,8 @@ void confirm_missing_module(Cause& cause, const CheckContext& context) {
       has_module(context.disk, examined.python, cause.missing_module))
     return;
   cause.confidence = Confidence::confirmed;
-  cause.evidence.push_back(tr("No module folder of {python} has it.", {{"python", examined.python.program}}));
+  cause.evidence.push_back(
+      tr("The module is not on the import path of {python}.", {{"python", examined.python.program}}));
   if (cause.id == FindingId::module_missing)
     cause.actions = {tr("The module is in the package {package}:", {{"package", package}}),
                      change_packages(examined, {.wanted = {std::string(package)}})};

@@ -53,10 +53,10 @@ Explanation explanation_of(const ImportCheck& check, const ExaminedEnvironment& 
 
 Message quote_of(const ImportCheck& check, const Explanation& explanation) {
   const std::string module = check.modules.front();
-  if (check.has_hung) return tr("import {module} did not end, and was stopped.", {{"module", module}});
+  if (check.has_hung) return tr("import {module} did not finish in time, and was stopped.", {{"module", module}});
   const Message error = explanation.error ? verbatim(shortened(explanation.error->title(), 300)) : tr("no message");
   return check.has_imported()
-             ? tr("With {module}, a sum on the GPU fails: {error}", {{"module", module}, {"error", error}})
+             ? tr("A test calculation on the GPU with {module} fails: {error}", {{"module", module}, {"error", error}})
              : tr("import {module} fails: {error}", {{"module", module}, {"error", error}});
 }
 
@@ -67,8 +67,8 @@ Cause cause_of(const ImportCheck& check, const Explanation& explanation) {
                check.has_imported() ? tr("{package} cannot use the GPU.", {{"package", check.package}})
                                     : tr("{package} cannot be imported.", {{"package", check.package}}),
                {Message()},
-               {tr("nvpe knows no cause for this error. Import it yourself for the whole traceback, and compare the "
-                   "versions with those that the package names.")}}};
+               {tr("nvpe does not know the cause of this error. Import the package yourself to see the whole "
+                   "traceback, and compare the installed versions with those that the package requires.")}}};
   if (explanation.error && !explanation.error->is_programs_own && !explanation.error->raised_by.empty())
     cause.modules = {explanation.error->raised_by};
   return cause;
@@ -139,7 +139,8 @@ bool is_idle_plug_in(const ImportCheck& check, const ExaminedEnvironment& examin
 
 CheckReport report_of(const ImportCheck& check) {
   return {verbatim("import " + check.modules.front()), check.has_passed() ? CheckResult::pass : CheckResult::fail,
-          check.has_passed() && !check.gpu_step.empty() ? tr("and a sum on the GPU") : Message(), true};
+          check.has_passed() && !check.gpu_step.empty() ? tr("A test calculation on the GPU also passed.") : Message(),
+          true};
 }
 
 void run_check(Runner& runner, Program python, const CheckContext& context, ImportCheck& check) {
@@ -236,9 +237,10 @@ ImportChecks import_checks_for(const CheckContext& context, const Findings& find
 void add_results_of(const ImportChecks& checks, const CheckContext& context, Diagnosis& diagnosis) {
   for (const ImportCheck& check : checks) {
     if (is_idle_plug_in(check, context.examined)) {
-      diagnosis.checks.push_back({verbatim("import " + check.modules.front()), CheckResult::not_checked,
-                                  tr("{package} was not imported, since it needs a module that no package requires",
-                                     {{"package", check.package}})});
+      diagnosis.checks.push_back(
+          {verbatim("import " + check.modules.front()), CheckResult::not_checked,
+           tr("{package} was not imported, because it needs an optional module that is not installed.",
+              {{"package", check.package}})});
       continue;
     }
     diagnosis.checks.push_back(report_of(check));
@@ -252,7 +254,7 @@ void add_results_of(const ImportChecks& checks, const CheckContext& context, Dia
       continue;
     finding.severity = Severity::info;
     finding.evidence.push_back(
-        tr("{package} is imported all the same.", {{"package", finding.subjects.packages.front()}}));
+        tr("{package} can still be imported.", {{"package", finding.subjects.packages.front()}}));
   }
   // What was seen to fail comes before what was only predicted.
   std::ranges::stable_sort(diagnosis.findings, {}, [](const Finding& finding) {

@@ -102,17 +102,16 @@ void advise_for_gpu(const CheckContext& context, const Framework& framework, Cap
   const auto offer_for = [&](std::string_view python) {
     return gpu_offer(profile, gpu, context.machine.driver, python, cuda);
   };
-  finding.actions.emplace_back(profile.gpu_advice.english.empty()
-                                   ? tr("Install a release of it that was made for this GPU.")
-                                   : tr(profile.gpu_advice));
+  finding.actions.emplace_back(profile.gpu_advice.english.empty() ? tr("Install a release that was built for this GPU.")
+                                                                  : tr(profile.gpu_advice));
   if (const GpuOffer* offer = offer_for(examined.python.version)) {
     advise_to_take(context, framework, *offer, finding);
   } else if (const GpuOffer* other = offer_for("")) {
     finding.actions.emplace_back(tr(
-        "This is Python {version}, so that takes a new environment: {package} needs python{range}.",
+        "{package} needs python{range}, but this is Python {version}. Create a new environment for it.",
         {{"version", examined.python.version}, {"package", other->requirements.front()}, {"range", other->pythons}}));
   } else if (!profile.gpu_offers.empty()) {
-    finding.actions.emplace_back(tr("nvpe knows no build of it on PyPI for this GPU."));
+    finding.actions.emplace_back(tr("nvpe knows no build on PyPI that supports this GPU."));
   }
 }
 
@@ -141,14 +140,14 @@ void advise_for_cuda_libraries(const CheckContext& context, const Framework* fra
     return add_all(finding.actions, {tr("TensorRT's DLLs are in a separate package, which pip downloads from NVIDIA:"),
                                      install({.wanted = {wheels.begin(), wheels.end()}})});
   }
-  finding.actions.emplace_back(cudnn.empty()
-                                   ? tr("It needs CUDA {cuda}; no other major version serves.", {{"cuda", cuda}})
-                                   : tr("It needs CUDA {cuda} and cuDNN {cudnn}; no other major version serves.",
-                                        {{"cuda", cuda}, {"cudnn", cudnn}}));
+  finding.actions.emplace_back(
+      cudnn.empty() ? tr("The package needs CUDA {cuda}. Other major versions do not work.", {{"cuda", cuda}})
+                    : tr("The package needs CUDA {cuda} and cuDNN {cudnn}. Other major versions do not work.",
+                         {{"cuda", cuda}, {"cudnn", cudnn}}));
   if (manager.is_conda()) {
     finding.actions.emplace_back(install({.conda_wanted = conda_packages_for(context, cuda, cudnn)}));
   } else if (wheels.empty()) {
-    finding.actions.emplace_back(tr("Have an admin install those from NVIDIA, and put their bin folders on PATH."));
+    finding.actions.emplace_back(tr("Ask an admin to install them from NVIDIA, and to add their bin folders to PATH."));
     finding.who = Who::admin;
   } else {
     add_all(finding.actions, {tr("Install NVIDIA's wheels:"), install({.wanted = {wheels.begin(), wheels.end()}}),
@@ -196,19 +195,20 @@ void advise_for_cpp_runtime(const CheckContext& context, const std::string& runt
   if (!is_condas)
     return add_once(
         finding.actions,
-        tr("Update what brought {path}, or remove that file so that Windows' own is taken.", {{"path", runtime}}));
+        tr("Update the software that installed {path}, or remove that file so that Windows' own copy is used.",
+           {{"path", runtime}}));
   finding.actions.emplace_back(change_packages(examined, {.conda_wanted = {formatted("vc14_runtime>=14.{}", minor)}}));
 }
 
 void advise_redistributable(Finding& finding) {
-  add_once(finding.actions, tr("Have an admin install the current Microsoft Visual C++ Redistributable (x64)."));
+  add_once(finding.actions, tr("Ask an admin to install the latest Microsoft Visual C++ Redistributable (x64)."));
   finding.who = Who::admin;
 }
 
 void advise_to_reinstall(const CheckContext& context, const Distribution& package, Finding& finding) {
   add_once(finding.subjects.packages, package.name);
   if (!package.is_from_an_index)
-    return add_once(finding.actions, tr("Install {package} again, from the file, folder or address that it came from.",
+    return add_once(finding.actions, tr("Reinstall {package} from the file, folder or URL that it came from.",
                                         {{"package", package.title()}}));
   add_once(finding.actions, tr("Reinstall {package}:", {{"package", package.name}}));
   add_once(finding.actions, change_packages(context.examined, reinstalling(package)));

@@ -19,9 +19,9 @@ Findings look_for_frameworks_elsewhere(const CheckContext& context) {
                           (!context.named_by_user && !activated_environment(context.machine));
   Finding finding{FindingId::wrong_environment,
                   is_default ? Severity::warning : Severity::info,
-                  tr("{environment} has no GPU framework, but another environment has.", {{"environment", own}}),
+                  tr("{environment} has no GPU framework, but another environment has one.", {{"environment", own}}),
                   {},
-                  {tr("Activate it:")}};
+                  {tr("Activate the environment that has the framework:")}};
   std::vector<std::string> others = paths_matching(context.disk, join_path(own, "envs/*"));
   add_all(others, known_environments(context.disk, context.machine));
   PathSet seen;
@@ -30,7 +30,7 @@ Findings look_for_frameworks_elsewhere(const CheckContext& context) {
     const std::vector<Framework> frameworks = frameworks_in(context.disk, context.machine, {other});
     if (frameworks.empty()) continue;
     finding.evidence.push_back(
-        tr("{framework} is in {folder}", {{"framework", frameworks.front().title()}, {"folder", other}}));
+        tr("{framework} is in {folder}.", {{"framework", frameworks.front().title()}, {"folder", other}}));
     finding.actions.emplace_back(EnvironmentCommand{activation_line(context.disk, other)});
   }
   return finding.evidence.empty() ? Findings{} : Findings{finding};
@@ -52,11 +52,12 @@ CheckOutcome check_active_environment(const CheckContext& context) {
   const Framework& framework = context.examined.frameworks.front();
   return {.findings = {{FindingId::wrong_environment,
                         is_activated ? Severity::warning : Severity::info,
-                        tr("In this shell, `python` starts another environment."),
+                        tr("In this shell, `python` starts a different environment."),
                         {tr("The first python.exe on PATH belongs to {environment}.", {{"environment", *first}}),
                          tr("{framework} is in {folder}.",
                             {{"framework", framework.profile->title}, {"folder", framework.folder}})},
-                        {tr("Activate it:"), EnvironmentCommand{activation_line(context.disk, own)}}}},
+                        {tr("Activate the environment that has the framework:"),
+                         EnvironmentCommand{activation_line(context.disk, own)}}}},
           .applies = is_activated};
 }
 

@@ -25,13 +25,15 @@ Finding build_without_cuda(const CheckContext& context, const Framework& framewo
                                     : tr_later("{framework} was built without CUDA and cannot use a GPU."),
                      {{"framework", framework.title()}}),
                   {tr("The build in {folder} has no CUDA version.", {{"folder", framework.folder}})},
-                  {tr("Nothing: no NVIDIA GPU was found. Pass --gpu to judge for another machine.")}};
+                  {tr("No action is needed, because this machine has no NVIDIA GPU. To check for another machine's "
+                      "GPU, add --gpu.")}};
   add_subject(context, framework, finding);
   if (context.gpus.empty()) return finding;
   finding.severity = framework.profile->is_often_on_cpu ? Severity::info : Severity::warning;
-  finding.evidence.push_back(tr("It could use {gpu}.", {{"gpu", describe(context.gpus.front())}}));
+  finding.evidence.push_back(tr("The GPU is {gpu}.", {{"gpu", describe(context.gpus.front())}}));
   finding.actions.clear();
-  if (framework.profile->is_often_on_cpu) finding.actions.emplace_back(tr("Nothing, if the CPU is what you wanted."));
+  if (framework.profile->is_often_on_cpu)
+    finding.actions.emplace_back(tr("No action is needed if you meant to use the CPU."));
   advise_for_gpu(context, framework, context.gpus.front().capability, finding);
 
   return finding;
@@ -84,15 +86,15 @@ CheckOutcome check_cuda_variables(const CheckContext& context) {
                fix.empty() ? tr("No CUDA Toolkit is installed in Program Files. To clear the variable in this shell:")
                            : tr("Set it to the folder of one CUDA Toolkit:"));
     if (fix.size() == 1) fix.emplace_back(SetVariable{variable, ""});
-    outcome.findings.push_back({FindingId::cuda_path_stale,
-                                failing.empty() ? Severity::warning : Severity::error,
-                                failing.empty()
-                                    ? tr("{variable} names no CUDA toolkit.", {{"variable", variable}})
-                                    : tr("{variable} names no CUDA toolkit, so {packages} cannot be imported.",
-                                         {{"variable", variable}, {"packages", some_of(failing)}}),
-                                {tr("It is {folder}, which has no bin folder.", {{"folder", folder}})},
-                                fix,
-                                {.detail = variable}});
+    outcome.findings.push_back(
+        {FindingId::cuda_path_stale,
+         failing.empty() ? Severity::warning : Severity::error,
+         failing.empty() ? tr("{variable} does not point to a CUDA Toolkit.", {{"variable", variable}})
+                         : tr("{variable} does not point to a CUDA Toolkit, so {packages} cannot be imported.",
+                              {{"variable", variable}, {"packages", some_of(failing)}}),
+         {tr("Its value is {folder}, which has no bin folder.", {{"folder", folder}})},
+         fix,
+         {.detail = variable}});
   }
   return outcome;
 }
@@ -100,7 +102,8 @@ CheckOutcome check_cuda_variables(const CheckContext& context) {
 CheckOutcome check_driver(const CheckContext& context) {
   if (!has_cuda_build(context)) return kDoesNotApply;
   const Driver& driver = context.machine.driver;
-  if (!driver.cuda.is_known()) return {.not_checked = tr("no NVIDIA driver was found")};
+  if (!driver.cuda.is_known())
+    return {.not_checked = tr("No NVIDIA driver was found, so the driver version was not checked.")};
   CheckOutcome outcome;
   for (const Framework& framework : context.examined.frameworks) {
     const Version needed = Version::parse(framework.cuda);
@@ -114,7 +117,7 @@ CheckOutcome check_driver(const CheckContext& context) {
          {tr("Driver {driver} supports CUDA up to {major}.{minor}.",
              {{"driver", driver.version}, {"major", driver.cuda[0]}, {"minor", driver.cuda[1]}}),
           tr("{folder} was built with CUDA {cuda}.", {{"folder", framework.folder}, {"cuda", framework.cuda}})},
-         {tr("Have an admin install a driver for CUDA {cuda} or later, or install a {framework} built with CUDA "
+         {tr("Ask an admin to install a driver for CUDA {cuda} or later. Or install a {framework} build for CUDA "
              "{major}.{minor} or earlier.",
              {{"cuda", framework.cuda},
               {"framework", framework.profile->title},

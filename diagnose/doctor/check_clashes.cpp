@@ -22,9 +22,10 @@ void check_own_files(const CheckContext& context, std::string_view module, std::
     if (!exists(context.disk, path)) continue;
     findings.push_back({FindingId::package_shadowed,
                         Severity::warning,
-                        tr("A file of your own hides {module}.", {{"module", module}}),
-                        {tr("`import {module}` in this folder takes {path}.", {{"module", module}, {"path", path}})},
-                        {tr("Rename it, or start Python from another folder.")},
+                        tr("One of your own files has the same name as {module}, and is imported instead of it.",
+                           {{"module", module}}),
+                        {tr("In this folder, `import {module}` loads {path}.", {{"module", module}, {"path", path}})},
+                        {tr("Rename your file, or start Python from another folder.")},
                         {.modules = {std::string(module)}, .detail = path}});
   }
 }
@@ -39,16 +40,19 @@ void check_hidden_copy(const CheckContext& context, std::string_view module, std
         exists(context.disk, join_path(hidden, "__init__.py")) || exists(context.disk, join_path(hidden, "version.py"));
     if (!is_within(site, examined.environment.path) || !is_there) continue;
     const bool is_users = equal_folded(parent_of(folder), examined.python.user_site);
-    findings.push_back({FindingId::package_shadowed,
-                        Severity::warning,
-                        tr(is_users ? tr_later("A {module} in your own site-packages hides this environment's.")
-                                    : tr_later("A {module} in a folder of PYTHONPATH hides this environment's."),
-                           {{"module", module}}),
-                        {tr("Python takes {taken}, and not {hidden}.", {{"taken", folder}, {"hidden", hidden}})},
-                        {is_users ? tr("Uninstall that copy, or run this before Python starts:")
-                                  : tr("Run this before Python starts:"),
-                         is_users ? SetVariable{"PYTHONNOUSERSITE", "1"} : SetVariable{"PYTHONPATH", ""}},
-                        {.modules = {std::string(module)}}});
+    findings.push_back(
+        {FindingId::package_shadowed,
+         Severity::warning,
+         tr(is_users
+                ? tr_later(
+                      "A copy of {module} in your user site-packages is imported instead of this environment's copy.")
+                : tr_later("A copy of {module} on PYTHONPATH is imported instead of this environment's copy."),
+            {{"module", module}}),
+         {tr("Python imports {taken} instead of {hidden}.", {{"taken", folder}, {"hidden", hidden}})},
+         {is_users ? tr("Uninstall that copy, or run this before Python starts:")
+                   : tr("Run this before Python starts:"),
+          is_users ? SetVariable{"PYTHONNOUSERSITE", "1"} : SetVariable{"PYTHONPATH", ""}},
+         {.modules = {std::string(module)}}});
     return;
   }
 }
@@ -75,13 +79,14 @@ void check_openmp(const CheckContext& context, Findings& findings) {
       !examined.files->find(library_bin, "openblas.dll"))
     users.emplace(*copy, tr("conda's NumPy, through MKL,"));
   if (users.size() < 2 || !is_any_loaded_by_path) return;
-  Finding finding{FindingId::openmp_duplicate,
-                  Severity::warning,
-                  tr("Two copies of libiomp5md.dll can meet in one process, which ends it with OMP Error #15."),
-                  {},
-                  {tr("It depends on what you import, and in which order. If it happens, try the other order, use the "
-                      "two in separate processes, or take NumPy from pip. Do not remove a copy: its package needs it."),
-                   tr("KMP_DUPLICATE_LIB_OK=TRUE hides the error, at the risk of wrong results.")}};
+  Finding finding{
+      FindingId::openmp_duplicate,
+      Severity::warning,
+      tr("Two copies of libiomp5md.dll can be loaded into one process, which then stops with OMP Error #15."),
+      {},
+      {tr("If you see that error, import the two packages in the other order, use them in separate processes, or "
+          "install NumPy with pip. Do not delete either copy, because its package needs it."),
+       tr("KMP_DUPLICATE_LIB_OK=TRUE hides the error, but can cause wrong results.")}};
   for (const auto& [path, user] : users)
     finding.evidence.push_back(tr("{package} loads {path}", {{"package", user}, {"path", path}}));
   findings.push_back(std::move(finding));

@@ -64,10 +64,10 @@ Finding writable_fatbins(const CheckContext& context, const Usage& usage) {
   const std::size_t count = usage.fixable.size() + usage.kept_writable.size();
   Finding finding{FindingId::writable_fatbin,
                   Severity::warning,
-                  tr_count("Writable GPU code in {count} file costs each process an estimated {before} of commit; "
-                           "{after} after the patch.",
-                           "Writable GPU code in {count} files costs each process an estimated {before} of commit; "
-                           "{after} after the patch.",
+                  tr_count("Writable GPU code in {count} file makes each process reserve an estimated {before} of "
+                           "memory. After the patch it reserves {after}.",
+                           "Writable GPU code in {count} files makes each process reserve an estimated {before} of "
+                           "memory. After the patch it reserves {after}.",
                            count, {{"before", human_size(before)}, {"after", human_size(usage.kept_bytes)}}),
                   {},
                   {}};
@@ -132,42 +132,42 @@ Finding commit_limit(const CheckContext& context, const Usage& usage, const Comm
   const Message fitting = context.examined.torch() != nullptr
                               ? tr_count("{count} DataLoader worker", "{count} DataLoader workers", workers_at(now))
                               : tr_count("{count} worker", "{count} workers", workers_at(now));
-  finding.summary = usage.fixable.empty()
-                        ? tr("An estimated {workers} fit beside the main process.", {{"workers", fitting}})
-                        : tr("An estimated {workers} fit beside the main process; {after} after the patch.",
-                             {{"workers", fitting}, {"after", workers_at(after)}});
+  finding.summary =
+      usage.fixable.empty()
+          ? tr("Memory is enough for the main process and an estimated {workers}.", {{"workers", fitting}})
+          : tr("Memory is enough for the main process and an estimated {workers}, or {after} after the patch.",
+               {{"workers", fitting}, {"after", workers_at(after)}});
   if (!fits)
-    finding.summary = tr_count("{count} worker will not fit. {estimate}", "{count} workers will not fit. {estimate}",
-                               wanted, {{"estimate", finding.summary}});
+    finding.summary =
+        tr_count("There is not enough memory for {count} worker. {estimate}",
+                 "There is not enough memory for {count} workers. {estimate}", wanted, {{"estimate", finding.summary}});
   finding.evidence = {
-      tr("Commit limit {limit}, of which {used} is in use. RAM {ram}.",
+      tr("The commit limit is {limit}, of which {used} is in use. RAM is {ram}.",
          {{"limit", human_size(commit.limit)}, {"used", human_size(commit.in_use)}, {"ram", human_size(commit.ram)}}),
-      tr("Page file {size} now; it can grow to {ceiling}.",
+      tr("The page file is {size} now, and can grow to {ceiling}.",
          {{"size", human_size(commit.limit - std::min(commit.limit, commit.ram))},
           {"ceiling", human_size(ceiling - std::min(ceiling, commit.ram))}}),
-      tr("Each process: {gpu_code} of writable GPU code, {data} of other writable sections, {open_blas} for OpenBLAS "
-         "threads, and an "
-         "assumed {rest} for the rest. Your "
-         "data and model come on top.",
+      tr("Each process reserves {gpu_code} for writable GPU code, {data} for other writable sections, {open_blas} for "
+         "OpenBLAS threads, and an assumed {rest} for the rest. Your data and model need more on top of that.",
          {{"gpu_code", human_size(usage.loaded_fixable_bytes + usage.loaded_kept_bytes)},
           {"data", human_size(usage.data_bytes)},
           {"open_blas", human_size(usage.open_blas_bytes)},
           {"rest", human_size(kBaseCommit)}})};
   if (usage.fixable.empty()) {
     finding.actions.emplace_back(usage.kept_bytes > 0
-                                     ? tr("The patch will not help with the files that it must leave writable.")
-                                     : tr("The patch will not help here: it has nothing to patch."));
+                                     ? tr("The patch will not help, because these files must stay writable.")
+                                     : tr("The patch will not help, because there is no writable GPU code."));
   } else if ((wanted + 1) * after <= room) {
     finding.actions.emplace_back(tr("Patch the GPU code first."));
   } else {
     finding.actions.emplace_back(tr("The patch helps, but not enough."));
   }
-  finding.actions.emplace_back(
-      tr(usage.open_blas_bytes > kOpenBlasPerThread
-             ? tr_later("On error 1455, keep the workers at {count} or fewer, set OPENBLAS_NUM_THREADS=1, or have an "
-                        "admin enlarge the page file.")
-             : tr_later("On error 1455, keep the workers at {count} or fewer, or have an admin enlarge the page file."),
-         {{"count", workers_at(after)}}));
+  finding.actions.emplace_back(tr(
+      usage.open_blas_bytes > kOpenBlasPerThread
+          ? tr_later("If you get error 1455, use at most {count} workers, set OPENBLAS_NUM_THREADS=1, or ask an admin "
+                     "to enlarge the page file.")
+          : tr_later("If you get error 1455, use at most {count} workers, or ask an admin to enlarge the page file."),
+      {{"count", workers_at(after)}}));
   return finding;
 }
 

@@ -14,7 +14,7 @@ namespace nvpe {
 namespace {
 
 Message targets_line(const std::string& path, const GpuCode& code) {
-  return tr("{path} has {targets}", {{"path", path}, {"targets", joined(code.target_names(), ", ")}});
+  return tr("{path} has code for {targets}", {{"path", path}, {"targets", joined(code.target_names(), ", ")}});
 }
 
 enum class Mismatch { too_new, too_old, for_others };
@@ -41,7 +41,7 @@ Mismatch mismatch(const GpuCode& code, Capability gpu) {
 Actions advice_for_library(std::string_view title, Mismatch verdict) {
   if (verdict != Mismatch::too_new) return {tr("This GPU needs a framework built with a later CUDA and cuDNN.")};
   return {tr(
-      "Install an earlier {library}. cuDNN 8.9 to 9.10 serve compute capability 5.0 and later, and 9.11 starts at 7.5.",
+      "Install an earlier {library}. cuDNN 8.9 to 9.10 support compute capability 5.0 and later, and 9.11 needs 7.5.",
       {{"library", title}})};
 }
 
@@ -58,21 +58,22 @@ class GpuJudge {
     for (auto& [title, finding] : failures_) findings_.push_back(std::move(finding));
     if (!failures_.empty()) return;
     if (!compiled_.empty()) {
-      findings_.push_back(
-          {FindingId::gpu_code_compiled_at_start,
-           Severity::info,
-           tr("Only PTX fits {gpu}, so the driver compiles it at the first run, which can take many minutes.",
-              {{"gpu", describe(gpu_)}}),
-           compiled_,
-           {tr("The wait happens once. To let the driver cache all of the result, run this first:"),
-            SetVariable{"CUDA_CACHE_MAXSIZE", "4294967296"}}});
+      findings_.push_back({FindingId::gpu_code_compiled_at_start,
+                           Severity::info,
+                           tr("There is no precompiled code for {gpu}, so the driver compiles PTX on the first run, "
+                              "which can take many minutes.",
+                              {{"gpu", describe(gpu_)}}),
+                           compiled_,
+                           {tr("The wait happens once. To let the driver cache all of the result, run this first:"),
+                            SetVariable{"CUDA_CACHE_MAXSIZE", "4294967296"}}});
     }
     if (!side_code_.empty()) {
-      findings_.push_back({FindingId::no_kernel_image,
-                           Severity::info,
-                           tr("Some side code does not run on {gpu}. That is usual.", {{"gpu", describe(gpu_)}}),
-                           side_code_,
-                           {tr("Nothing, unless a call into one of these files fails with \"no kernel image\".")}});
+      findings_.push_back(
+          {FindingId::no_kernel_image,
+           Severity::info,
+           tr("Some optional GPU code does not run on {gpu}. That is normal.", {{"gpu", describe(gpu_)}}),
+           side_code_,
+           {tr("No action is needed unless a call into one of these files fails with \"no kernel image\".")}});
     }
   }
 
@@ -142,7 +143,7 @@ class GpuJudge {
         Finding{FindingId::no_kernel_image,
                 Severity::error,
                 tr("{framework} is too old for {gpu}.", {{"framework", framework.title()}, {"gpu", describe(gpu_)}}),
-                {tr("It was built with CUDA {cuda}, whose libraries stop at compute capability 7.5.",
+                {tr("It was built with CUDA {cuda}, whose libraries support compute capability 7.5 at most.",
                     {{"cuda", framework.cuda}})},
                 {}});
     if (is_new) advise_for_gpu(context_, framework, gpu_.capability, entry->second);

@@ -46,17 +46,17 @@ void check_modules(const CheckContext& context, Findings& findings) {
     };
     const bool is_building = has("lock") && context.machine.is_open(join_path(folder, "lock")) != false;
     if (has("build.ninja") && !has(".pyd") && !has(".so") && !has(".exe") && !is_building)
-      evidence.push_back(tr("{folder} has build.ninja but no module.", {{"folder", folder}}));
+      evidence.push_back(tr("{folder} has build.ninja but no compiled module.", {{"folder", folder}}));
   }
   if (evidence.empty()) return;
-  findings.push_back(
-      {FindingId::jit_module_missing,
-       Severity::warning,
-       tr_count("The last build of {count} extension did not finish.",
-                "The last build of {count} extensions did not finish.", evidence.size()),
-       evidence,
-       {tr("Mend any toolchain finding, delete that folder and run again."),
-        tr("If it fails, load the extension with verbose=True and give the output to: nvpectl explain")}});
+  findings.push_back({FindingId::jit_module_missing,
+                      Severity::warning,
+                      tr_count("The last build of {count} extension did not finish.",
+                               "The last build of {count} extensions did not finish.", evidence.size()),
+                      evidence,
+                      {tr("Fix any compiler problem that is listed, delete that folder, and run your program again."),
+                       tr("If the build fails again, load the extension with verbose=True, and give its output to "
+                          "nvpectl explain.")}});
 }
 
 // Unedited, torch has `command = ['ninja', '-v']`, and asks for the version elsewhere in other words.
@@ -72,7 +72,7 @@ void check_ninja_edit(const CheckContext& context, const Framework& torch, Findi
                         tr("cpp_extension.py was edited to run `ninja --version`, so nothing is ever built."),
                         {verbatim(formatted("{}: {}", path, trimmed(line)))},
                         {tr("Change that line back to: command = ['ninja', '-v']"),
-                         tr("The error that led to the edit stands after FAILED: in the build's output.")},
+                         tr("The real error follows FAILED: in the build's output.")},
                         {.detail = path}});
   }
 }

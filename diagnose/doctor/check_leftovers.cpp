@@ -20,15 +20,15 @@ CheckOutcome check_leftovers(const CheckContext& context) {
     // The script deletes the DLL before it renames its copy, and can be stopped in between.
     if (is_script_file && !exists(context.disk, library)) {
       finding.severity = Severity::warning;
-      finding.actions.emplace_back(
-          tr("{path} is missing: if its package is still installed, reinstall it first.", {{"path", library}}));
+      finding.actions.emplace_back(tr(
+          "{path} is missing. If its package is still installed, reinstall that package first.", {{"path", library}}));
     }
   }
-  finding.summary = tr_count("{count} leftover of fixNvPe.py or pip: {size} in all.",
-                             "{count} leftovers of fixNvPe.py or pip: {size} in all.", leftovers.size(),
-                             {{"size", human_size(total)}});
+  finding.summary = tr_count("fixNvPe.py or pip left {count} file or folder behind ({size}).",
+                             "fixNvPe.py or pip left {count} files or folders behind ({size} in all).",
+                             leftovers.size(), {{"size", human_size(total)}});
   finding.actions.emplace_back(
-      tr("Delete them while no Python is running. A _bak file is the only way to undo the script, short of "
+      tr("Delete them while no Python is running. Without its _bak file, the script's change can be undone only by "
          "reinstalling."));
   return {.findings = {finding}, .applies = finding.is_problem()};
 }

@@ -116,12 +116,13 @@ void check_entry_point(const CheckContext& context, const std::string& title, co
     return symbol.starts_with("PyInit") || symbol.starts_with("PyModExport");
   };
   if (!offered || offered->empty() || std::ranges::any_of(*offered, is_entry_point)) return;
-  findings.push_back({FindingId::dll_symbol_missing,
-                      Severity::error,
-                      tr("{file} of {package} is no Python module.", {{"file", name_of(module)}, {"package", title}}),
-                      {tr("{path} has no PyInit function.", {{"path", module}})},
-                      {},
-                      {.modules = {module_of(context, module)}}});
+  findings.push_back(
+      {FindingId::dll_symbol_missing,
+       Severity::error,
+       tr("{file} of {package} is not a Python module.", {{"file", name_of(module)}, {"package", title}}),
+       {tr("{path} has no PyInit function.", {{"path", module}})},
+       {},
+       {.modules = {module_of(context, module)}}});
   advise_to_reinstall(context, module, findings.back());
 }
 
@@ -190,7 +191,7 @@ void check_gone_files(const CheckContext& context, const ReportedFaults& reporte
     findings.push_back({FindingId::dll_missing,
                         has_module ? Severity::error : Severity::warning,
                         paths.size() > 1
-                            ? tr("{package} is incomplete: {file} is missing, and {count} more.",
+                            ? tr("{package} is incomplete: {file} and {count} more files are missing.",
                                  {{"package", title}, {"file", name_of(paths.front())}, {"count", paths.size() - 1}})
                             : tr("{package} is incomplete: {file} is missing.",
                                  {{"package", title}, {"file", name_of(paths.front())}}),
@@ -246,9 +247,10 @@ void check_first_runtime(const CheckContext& context, const Startup& startup, co
 }
 
 Message what_is_out_of_sight(const CheckContext& context, const DllNames& names) {
-  if (!context.machine.is_windows) return tr("Windows' own DLLs and PATH cannot be seen from Linux");
+  if (!context.machine.is_windows)
+    return tr("DLLs in Windows' system folder and on PATH were not checked, because that needs the Windows machine.");
   return names.empty() ? Message()
-                       : tr("whether {files} can be found depends on the user's PATH",
+                       : tr("The user's PATH is not known, so nvpe could not check whether {files} can be found.",
                             {{"files", some_of(Lines(names.begin(), names.end()))}});
 }
 
@@ -278,7 +280,7 @@ CheckOutcome check_imports(const CheckContext& context) {
 
   const Lines unreadable = examined.unreadable();
   outcome.not_checked = unreadable.empty() ? what_is_out_of_sight(context, unseen)
-                                           : tr("{files} could not be read", {{"files", some_of(unreadable)}});
+                                           : tr("{files} could not be read.", {{"files", some_of(unreadable)}});
   const bool is_python_unseen = context.machine.is_windows && !exists(context.disk, examined.python.home);
   outcome.may_hide_a_problem = !unseen.empty() || !unreadable.empty() || is_python_unseen;
   return outcome;
@@ -300,7 +302,8 @@ CheckOutcome check_cuda_libraries(const CheckContext& context) {
                        reported.unreported(startup.gpu_faults)},
                       outcome.findings);
     if (!startup.import_faults.empty() && outcome.not_checked.empty())
-      outcome.not_checked = tr("{framework} does not get that far", {{"framework", startup.framework->title()}});
+      outcome.not_checked = tr("The CUDA libraries were not checked, because {framework} fails before it loads them.",
+                               {{"framework", startup.framework->title()}});
   }
   return outcome;
 }

@@ -48,13 +48,14 @@ std::optional<Message> other_cuda(const CheckContext& context, const Distributio
       setting_in(peek_text(context.disk, join_path(package.folder, package.name + "/version.py")), "__version__");
   if (version.empty()) version = package.version;
   if (version.ends_with("+cpu") && package.name == "torchvision" && !torch.cuda.empty())
-    return tr("It is a build without CUDA, so operations such as nms fail on the GPU.");
+    return tr("The package was built without CUDA, so operations such as nms fail on the GPU.");
   const std::size_t plus = version.find("+cu");
   const int major = plus == std::string::npos ? 0 : leading_number(version.substr(plus + 3)).value_or(0) / 10;
   if (major == 0 || major == leading_number(torch.cuda)) return std::nullopt;
   return torch.cuda.empty()
-             ? tr("It was built with CUDA {cuda}, and torch without.", {{"cuda", major}})
-             : tr("It was built with CUDA {cuda}, and torch with {other}.", {{"cuda", major}, {"other", torch.cuda}});
+             ? tr("The package was built with CUDA {cuda}, but torch was built without CUDA.", {{"cuda", major}})
+             : tr("The package was built with CUDA {cuda}, but torch was built with CUDA {other}.",
+                  {{"cuda", major}, {"other", torch.cuda}});
 }
 
 std::string torch_that_built_xformers(const CheckContext& context, const Distribution& package) {
@@ -75,9 +76,10 @@ void check_against_torch(const CheckContext& context, const Distribution& packag
            {{"package", package.title()}, {"requirement", requirement->text()}, {"other", torch.title()}})));
     findings.back().is_only_a_pin = !is_compiled;
   } else if (const auto series = requirement == nullptr ? wrong_series(context, package, torch) : std::nullopt) {
-    Finding finding = mismatch_with_torch(
-        context, package, torch, package.name == "triton-windows" ? Severity::warning : Severity::error,
-        tr("This torch was released with {package} {version}.", {{"package", package.name}, {"version", *series}}));
+    Finding finding = mismatch_with_torch(context, package, torch,
+                                          package.name == "triton-windows" ? Severity::warning : Severity::error,
+                                          tr("This version of torch was released with {package} {version}.",
+                                             {{"package", package.name}, {"version", *series}}));
     if (package.name == "triton-windows")
       finding.actions = {change_packages(context.examined, {.wanted = {formatted("triton-windows=={}.*", *series)}})};
     findings.push_back(std::move(finding));
@@ -85,7 +87,7 @@ void check_against_torch(const CheckContext& context, const Distribution& packag
     findings.push_back(mismatch_with_torch(context, package, torch, Severity::error, *evidence));
   } else if (requirement == nullptr && !built_for.empty() && release_of(built_for) != release_of(torch.version)) {
     findings.push_back(mismatch_with_torch(context, package, torch, Severity::warning,
-                                           tr("It was built for torch {version}.", {{"version", built_for}})));
+                                           tr("The package was built for torch {version}.", {{"version", built_for}})));
   }
 }
 
@@ -131,11 +133,12 @@ void check_numpy(const CheckContext& context, Findings& findings) {
       FindingId::numpy_abi,
       Severity::error,
       tr("{packages} cannot run with NumPy {version}.", {{"packages", some_of(old)}, {"version", numpy->version}}),
-      {tr("Built for NumPy 1: {packages}.", {{"packages", joined(old, ", ")}})},
+      {tr("These packages were built for NumPy 1: {packages}.", {{"packages", joined(old, ", ")}})},
       {},
       {.modules = modules}};
   if (is_in_range(examined.python.version, ">=3.13") && !examined.python.version.empty()) {
-    finding.actions = {tr("NumPy 1 has no wheel for this Python, so upgrade what was built for it.")};
+    finding.actions = {
+        tr("NumPy 1 has no wheel for this Python, so upgrade the packages that were built for NumPy 1.")};
   } else {
     finding.actions = {change_packages(examined, {.wanted = {"numpy<2"}})};
   }
@@ -154,8 +157,11 @@ void check_numpy(const CheckContext& context, Findings& findings) {
 CheckOutcome check_versions(const CheckContext& context) {
   const ExaminedEnvironment& examined = context.examined;
   if (examined.distributions.empty())
-    return examined.frameworks.empty() ? kDoesNotApply
-                                       : CheckOutcome{.not_checked = tr("pip and conda have no records here")};
+    return examined.frameworks.empty()
+               ? kDoesNotApply
+               : CheckOutcome{
+                     .not_checked =
+                         tr("Package versions were not checked, because there is no pip or conda metadata here.")};
   CheckOutcome outcome;
   const Framework* torch = examined.torch();
   for (const Distribution& package : examined.distributions) {

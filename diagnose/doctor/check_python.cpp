@@ -19,9 +19,9 @@ Finding nothing_to_examine(const CheckContext& context) {
   const bool is_for_linux = exists(context.disk, join_path(path, "bin/python"));
   return {FindingId::wrong_environment,
           Severity::warning,
-          tr("There is nothing to examine in {path}.", {{"path", path}}),
+          tr("There is nothing to check in {path}.", {{"path", path}}),
           {is_for_linux ? tr("It is an environment for Linux.") : tr("It has no python.exe, no package and no DLL.")},
-          {tr("Name an environment's folder, or activate it and run: nvpectl doctor")}};
+          {tr("Give an environment's folder, or activate the environment and run nvpectl doctor.")}};
 }
 
 Finding python_gone(const CheckContext& context, Message summary, Message evidence) {
@@ -33,7 +33,8 @@ Finding python_gone(const CheckContext& context, Message summary, Message eviden
       Severity::error,
       std::move(summary),
       {std::move(evidence)},
-      {tr("With the same Python {version} installed, this mends it and keeps the packages:", {{"version", version}}),
+      {tr("Install Python {version} if it is missing. This command then fixes the environment and keeps its packages:",
+          {{"version", version}}),
        EnvironmentCommand{environment.kind == EnvironmentKind::uv
                               ? formatted("uv venv --allow-existing --python {} {}", version, folder)
                               : formatted("py -{} -m venv {}", version, folder)}}};
@@ -43,14 +44,15 @@ Finding python_gone(const CheckContext& context, Message summary, Message eviden
 CheckOutcome check_base_python(const CheckContext& context) {
   const std::string& home = context.examined.python.home;
   if (!context.machine.is_windows && !home.starts_with('/'))
-    return {.not_checked = tr("{path} cannot be seen from Linux", {{"path", home}})};
+    return {.not_checked = tr("The base Python in {path} was not checked, because that needs the Windows machine.",
+                              {{"path", home}})};
   try {
     if (context.disk.probe(join_path(home, "python.exe"))) return {};
   } catch (const IoError& error) {
     return {.not_checked = tr("The base Python was not checked: {cause}.", {{"cause", error.what()}})};
   }
-  return {{python_gone(context, tr("The Python that this environment was made from is gone."),
-                       tr("pyvenv.cfg names {folder}, which has no python.exe.", {{"folder", home}}))}};
+  return {{python_gone(context, tr("The base Python of this environment is missing."),
+                       tr("pyvenv.cfg points to {folder}, which has no python.exe.", {{"folder", home}}))}};
 }
 
 // A tag such as "cp39-abi3-win_amd64". What we do not know of the Python cannot be held against it.
@@ -116,8 +118,9 @@ void check_unrecorded_modules(const CheckContext& context, Findings& findings) {
     findings.push_back(
         {FindingId::python_mismatch,
          Severity::error,
-         tr("{package} is not for {python}.", {{"package", title}, {"python", python_title(context.examined.python)}}),
-         {tr("{path} is named for another Python, so this one passes over it.", {{"path", path}})},
+         tr("{package} was not built for {python}.",
+            {{"package", title}, {"python", python_title(context.examined.python)}}),
+         {tr("The name of {path} is for a different Python, so this Python ignores the file.", {{"path", path}})},
          {},
          {.modules = {module_of(context, path)}}});
     advise_to_reinstall(context, path, findings.back());
@@ -140,18 +143,19 @@ CheckOutcome check_python(const CheckContext& context) {
   for (const std::string_view part : {"pyvenv.cfg", "Scripts/python.exe"}) {
     if (has("Scripts/activate.bat") && !has("python.exe") && !has(part))
       return {{python_gone(context, tr("This venv cannot start Python."),
-                           tr("{path} is gone.", {{"path", join_path(examined.environment.path, part)}}))}};
+                           tr("{path} is missing.", {{"path", join_path(examined.environment.path, part)}}))}};
   }
   if (!examined.python.program.empty()) return {};
   if (is_empty) return {{nothing_to_examine(context)}};
-  return {.not_checked = tr("this folder has no python.exe, so only its files were examined")};
+  return {.not_checked = tr("This folder has no python.exe, so only its files were checked.")};
 }
 
 CheckOutcome check_wheel_tags(const CheckContext& context) {
   const ExaminedEnvironment& examined = context.examined;
   if (examined.distributions.empty() && examined.libraries.empty()) return kDoesNotApply;
-  CheckOutcome outcome{.not_checked =
-                           examined.python.version.empty() ? tr("nothing tells which Python it is") : Message()};
+  CheckOutcome outcome{.not_checked = examined.python.version.empty()
+                                          ? tr("The Python version is unknown, so wheels were not checked against it.")
+                                          : Message()};
   for (const Distribution& distribution : examined.distributions) {
     const bool has_only_linux_code = distribution.has_linux_libraries && distribution.libraries.empty();
     if (has_only_linux_code && (distribution.name == "triton" || distribution.name == "bitsandbytes")) {
@@ -171,13 +175,13 @@ CheckOutcome check_wheel_tags(const CheckContext& context) {
       continue;
     outcome.findings.push_back({FindingId::python_mismatch,
                                 Severity::error,
-                                tr("{package} is not for {python}.",
+                                tr("{package} was not built for {python}.",
                                    {{"package", distribution.title()}, {"python", python_title(examined.python)}}),
                                 {tr("Its wheel is tagged {tags}.", {{"tags", some_of(distribution.tags)}})},
                                 {}});
     advise_to_reinstall(context, distribution, outcome.findings.back());
     outcome.findings.back().further_advice.push_back(
-        tr("If there is no such wheel for this Python, make an environment with the Python that the tag names."));
+        tr("If the package has no wheel for this Python, create an environment with the Python version in that tag."));
   }
   check_unrecorded_modules(context, outcome.findings);
   return outcome;

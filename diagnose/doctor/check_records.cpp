@@ -28,14 +28,14 @@ void check_gone_modules(const CheckContext& context, const Distribution& package
   }
   if (gone.empty()) return;
   const Framework* framework = context.examined.framework_in(package);
-  Finding finding{
-      FindingId::module_missing,
-      Severity::error,
-      tr("{package} is half removed.", {{"package", framework != nullptr ? framework->title() : package.title()}}),
-      {gone.size() == 1
-           ? tr("{path} is gone.", {{"path", gone.front()}})
-           : tr("{count} of its modules are gone, such as {path}.", {{"count", gone.size()}, {"path", gone.front()}})},
-      {}};
+  Finding finding{FindingId::module_missing,
+                  Severity::error,
+                  tr("{package} is partly uninstalled.",
+                     {{"package", framework != nullptr ? framework->title() : package.title()}}),
+                  {gone.size() == 1 ? tr("{path} is missing.", {{"path", gone.front()}})
+                                    : tr("{count} of its modules are missing, such as {path}.",
+                                         {{"count", gone.size()}, {"path", gone.front()}})},
+                  {}};
   advise_to_reinstall(context, package, finding);
   findings.push_back(std::move(finding));
 }
@@ -103,10 +103,9 @@ Finding overlap_finding(const CheckContext& context, const std::vector<const Dis
 
   Finding finding{FindingId::package_conflict,
                   Severity::warning,
-                  tr("These are installed over each other, and the last one's files won: {packages}.",
-                     {{"packages", joined(titles, ", ")}}),
-                  {tr("They all own {folder}.", {{"folder", folder}})},
-                  {tr("Remove them all, then install one:")}};
+                  tr("These packages overwrote each other's files: {packages}.", {{"packages", joined(titles, ", ")}}),
+                  {tr("They all install files into {folder}.", {{"folder", folder}})},
+                  {tr("Uninstall them all, then install one:")}};
   finding.subjects.packages = request.remove;
   ChangePackages change = change_packages(context.examined, std::move(request));
   change.is_for_repair = kept.is_from_an_index;
@@ -131,9 +130,9 @@ CheckOutcome check_records(const CheckContext& context) {
     outcome.findings.push_back(
         {FindingId::module_missing,
          Severity::error,
-         tr("{package} is installed from a folder that is gone.", {{"package", package.title()}}),
-         {tr("{path} is gone.", {{"path", package.source_folders.front()}})},
-         {tr("Install it again from where its source is now, with pip install -e.")},
+         tr("{package} is an editable install, and its source folder is missing.", {{"package", package.title()}}),
+         {tr("{path} is missing.", {{"path", package.source_folders.front()}})},
+         {tr("Reinstall it from the folder where its source is now, with pip install -e.")},
          {.packages = {package.name}}});
   }
   return outcome;

@@ -20,7 +20,7 @@ bool are_companions(const Distribution& package, const Distribution& required) {
 }
 
 Message advice_for_own_source(const std::string& name) {
-  return tr("{package} does not come from an index. Get a version that fits from its own folder or address.",
+  return tr("{package} was not installed from an index. Get a compatible version from its own folder or URL.",
             {{"package", name}});
 }
 
@@ -79,12 +79,12 @@ Finding missing_requirements(const CheckContext& context, const Distribution& pa
   Finding finding{
       FindingId::module_missing,
       Severity::warning,
-      tr("{package} requires what is not installed: {names}.",
+      tr("{package} requires packages that are not installed: {names}.",
          {{"package", framework != nullptr ? framework->title() : package.title()}, {"names", some_of(names)}}),
       {tr("Not found: {names}.", {{"names", joined(names, ", ")}})},
       fix};
   if (std::ranges::find(names, "torch") != names.end())
-    finding.actions.emplace_back(tr("Then run nvpectl doctor again, for the build of torch that suits the GPU."));
+    finding.actions.emplace_back(tr("Then run nvpectl doctor again, to get the torch build for your GPU."));
   finding.subjects = {.packages = {package.name}, .missing = names};
   return finding;
 }

@@ -16,7 +16,8 @@ Actions how_to_activate_msvc(const Toolchain& toolchain) {
         tr("Install Visual Studio Build Tools with \"Desktop development with C++\", then use its x64 Native Tools "
            "prompt.")};
   }
-  Actions lines{tr("Visual Studio is installed but not active. In cmd, before Python, run:")};
+  Actions lines{
+      tr("Visual Studio is installed, but not set up in this shell. In cmd, run this before you start Python:")};
   for (const std::string& script : toolchain.vcvars) lines.emplace_back(UseCompiler{script});
   return lines;
 }
@@ -46,25 +47,26 @@ void check_nvcc(const CheckContext& context, const Framework& torch, const Toolc
   if (!toolchain.toolkit) {
     findings.push_back({FindingId::jit_no_compiler,
                         Severity::info,
-                        tr("No CUDA toolkit: extensions with .cu files cannot be built."),
+                        tr("No CUDA Toolkit was found, so extensions with .cu files cannot be built."),
                         {tr("CUDA_HOME and CUDA_PATH are not set, and there is no nvcc on PATH or in Program Files.")},
                         {install}});
     return;
   }
   const Toolkit& toolkit = *toolchain.toolkit;
   const std::string nvcc = join_path(toolkit.folder, "bin/nvcc.exe");
-  const Message choice = tr("torch takes {path}, going by {source}.", {{"path", nvcc}, {"source", toolkit.found_by}});
+  const Message choice =
+      tr("torch uses {path}, which it finds through {source}.", {{"path", nvcc}, {"source", toolkit.found_by}});
   const Version wanted = Version::parse(torch.cuda);
   if (!exists(context.disk, nvcc)) {
     findings.push_back({FindingId::jit_no_compiler,
                         Severity::warning,
-                        tr("The nvcc that torch would take does not exist."),
+                        tr("The nvcc that torch would use does not exist."),
                         {choice},
                         {install}});
   } else if (const Message mismatch = compiler_mismatch(toolchain); !mismatch.empty()) {
     findings.push_back({FindingId::jit_compiler_mismatch,
                         Severity::warning,
-                        tr("nvcc will refuse this MSVC."),
+                        tr("nvcc does not support this version of MSVC."),
                         {choice, tr("{statement}.", {{"statement", mismatch}})},
                         {tr("Add the MSVC v142 (14.29) tools in the Visual Studio Installer, and run vcvars64.bat "
                             "-vcvars_ver=14.29.")},

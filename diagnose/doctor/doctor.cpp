@@ -17,22 +17,22 @@ struct TitledCheck {
 };
 
 constexpr std::array<TitledCheck, 16> kChecks{{
-    {tr_later("Python is there"), check_python},
-    {tr_later("This shell starts it"), check_active_environment},
-    {tr_later("Packages are for this Python"), check_wheel_tags},
-    {tr_later("Each package has its own files"), check_records},
-    {tr_later("Packages fit together"), check_versions},
-    {tr_later("No package hides or upsets another"), check_clashes},
+    {tr_later("Python is present"), check_python},
+    {tr_later("This shell starts this environment"), check_active_environment},
+    {tr_later("Packages are built for this Python"), check_wheel_tags},
+    {tr_later("Package files are intact"), check_records},
+    {tr_later("Package versions are compatible"), check_versions},
+    {tr_later("No package shadows or conflicts with another"), check_clashes},
     {tr_later("Modules find their DLLs"), check_imports},
-    {tr_later("The build is for a GPU"), check_gpu_build},
-    {tr_later("CUDA's variables name a toolkit"), check_cuda_variables},
-    {tr_later("CUDA's libraries are found"), check_cuda_libraries},
+    {tr_later("Frameworks are built for a GPU"), check_gpu_build},
+    {tr_later("CUDA variables point to a toolkit"), check_cuda_variables},
+    {tr_later("CUDA libraries are found"), check_cuda_libraries},
     {tr_later("The driver is new enough"), check_driver},
     {tr_later("There is code for this GPU"), check_gpu_code},
-    {tr_later("No memory is wasted, and workers fit"), check_commit},
-    {tr_later("Earlier builds of extensions are sound"), check_jit_cache},
+    {tr_later("No memory is wasted, and there is enough for workers"), check_commit},
+    {tr_later("Earlier builds of extensions finished"), check_jit_cache},
     {tr_later("Extensions can be built"), check_toolchain},
-    {tr_later("No leftovers"), check_leftovers},
+    {tr_later("No leftover files"), check_leftovers},
 }};
 
 CheckOutcome outcome_of(const TitledCheck& check, const CheckContext& context, Diagnosis& diagnosis) {
@@ -40,7 +40,7 @@ CheckOutcome outcome_of(const TitledCheck& check, const CheckContext& context, D
     return check.run(context);
   } catch (const std::exception& error) {
     diagnosis.is_complete = false;
-    return {.not_checked = tr("the check itself failed: {cause}", {{"cause", error.what()}})};
+    return {.not_checked = tr("A check could not run: {cause}.", {{"cause", error.what()}})};
   }
 }
 
@@ -76,7 +76,8 @@ void shorten(Findings& findings) {
 void add_owner_warning(Finding& finding) {
   if (std::ranges::any_of(finding.actions, runs_environments_code))
     finding.actions.emplace_back(
-        tr("Run this as the environment's owner, and not as an admin: it starts code that they control."));
+        tr("Run these commands as the environment's owner, not as an admin, because they run code that the owner "
+           "controls."));
 }
 
 CheckResult result_of(const CheckOutcome& outcome) {

@@ -112,32 +112,30 @@ void advise_where_to_get(const CheckContext& context, const LoadFault& fault, Fi
   const PackageManager& manager = context.examined.manager;
   if (name.starts_with("libomp140")) {
     add_once(finding.actions,
-             tr("Some builds of torch 2.4.0 need this file and do not ship it. Install torch 2.4.1 or later."));
+             tr("Some builds of torch 2.4.0 need this file but do not include it. Install torch 2.4.1 or later."));
     const Framework* torch = context.examined.torch();
     if (torch != nullptr && torch->cuda.empty() && torch->is_among("==2.4.0"))
       add_once(finding.actions, change_packages(context.examined, {.wanted = {"torch==2.4.1"}}));
   } else if (is_cpp_runtime(name)) {
     advise_redistributable(finding);
   } else if (comes_with_driver(name) || comes_with_windows(name)) {
-    add_once(finding.actions,
-             comes_with_driver(name)
-                 ? tr("It comes with the NVIDIA driver: have an admin install that.")
-                 : tr("It is a part of Windows, and no package brings it. Have an admin update Windows, "
-                      "and on an N edition add the Media Feature Pack."));
+    add_once(finding.actions, comes_with_driver(name)
+                                  ? tr("The DLL comes with the NVIDIA driver. Ask an admin to install the driver.")
+                                  : tr("The DLL is part of Windows, and no package provides it. Ask an admin to update "
+                                       "Windows, and on an N edition to add the Media Feature Pack."));
     finding.who = Who::admin;
   } else if (name == "zlibwapi.dll" && manager.is_conda()) {
     add_once(finding.actions, change_packages(context.examined, {.conda_wanted = {"libzlib-wapi"}}));
   } else if (name == "zlibwapi.dll") {
-    add_once(finding.actions,
-             tr("Move to cuDNN 8.9.4 or later, which needs no zlibwapi.dll, or put a 64-bit one beside cuDNN."));
+    add_once(finding.actions, tr("Upgrade to cuDNN 8.9.4 or later, which does not need zlibwapi.dll, or put a 64-bit "
+                                 "zlibwapi.dll in cuDNN's folder."));
   } else if (fault.chain.empty()) {
-    add_once(finding.actions, tr("Reinstall the package that needs it."));
+    add_once(finding.actions, tr("Reinstall the package that needs this DLL."));
   } else if (const Distribution* owner = context.examined.owner_of(fault.chain.front());
              owner != nullptr && !is_python_dll(name)) {
-    add_once(finding.actions,
-             tr("{package} does not ship it, so reinstalling will not help. Its documentation says what "
-                "must be installed beside it.",
-                {{"package", owner->title()}}));
+    add_once(finding.actions, tr("{package} does not include this DLL, so reinstalling will not help. Its "
+                                 "documentation says what else must be installed.",
+                                 {{"package", owner->title()}}));
   } else {
     advise_to_reinstall(context, fault.chain.front(), finding);
   }
@@ -161,9 +159,9 @@ Finding missing_finding(const CheckContext& context, const FailedLoad& load, con
     needs_only_activation =
         needs_only_activation && copy && fault.searched_path && is_put_on_path_by_activation(context, parent_of(*copy));
     if (copy)
-      finding.evidence.push_back(tr("{path} is on the disk, but not where the loader looks.", {{"path", *copy}}));
+      finding.evidence.push_back(tr("{path} exists, but Windows does not search that folder.", {{"path", *copy}}));
     if (gone) {
-      finding.evidence.push_back(tr("{package} installed {path}, and it is gone.",
+      finding.evidence.push_back(tr("{package} installed {path}, but the file is missing.",
                                     {{"package", package_title(context, *gone)}, {"path", *gone}}));
       advise_to_reinstall(context, *gone, finding);
     } else if (copy) {
@@ -177,10 +175,10 @@ Finding missing_finding(const CheckContext& context, const FailedLoad& load, con
     }
   }
   if (!from_nvidia.empty()) advise_for_cuda_libraries(context, load.framework, from_nvidia, finding);
-  finding.further_advice.push_back(tr("Do not fetch a DLL from a download site."));
+  finding.further_advice.push_back(tr("Do not get a DLL from a download site."));
   if (!by_name.empty())
-    finding.evidence.insert(finding.evidence.begin(),
-                            tr("It loads by name: {files}.", {{"files", joined(by_name, ", ")}}));
+    finding.evidence.insert(finding.evidence.begin(), tr("These DLLs are loaded by name at run time: {files}.",
+                                                         {{"files", joined(by_name, ", ")}}));
 
   const bool is_unsure =
       std::ranges::all_of(faults, [&](const LoadFault& fault) { return may_be_out_of_sight(context, fault); });
@@ -196,7 +194,8 @@ void advise_to_replace(const CheckContext& context, const std::string& path, Fin
     return advise_redistributable(finding);
   if (context.examined.owner_of(path) != nullptr || context.examined.framework_of(path) != nullptr)
     return advise_to_reinstall(context, path, finding);
-  finding.actions.emplace_back(tr("Replace or remove {path}, which no package here installed.", {{"path", path}}));
+  finding.actions.emplace_back(
+      tr("Replace or remove {path}. No package in this environment installed it.", {{"path", path}}));
 }
 
 Message flaw_of(const LibraryImage& image, const std::string& file) {
@@ -208,10 +207,9 @@ Message flaw_of(const LibraryImage& image, const std::string& file) {
 
 Message evidence_of_flaw(const LibraryImage& image, const std::string& path) {
   if (image.damage) return tr("{path}: {damage}.", {{"path", path}, {"damage", *image.damage}});
-  if (image.processor == Processor::x86) return tr("{path}: it is 32-bit, and Python is not.", {{"path", path}});
-  return image.processor == Processor::x64
-             ? tr("{path}: it is 64-bit, and Python is not.", {{"path", path}})
-             : tr("{path}: it is for another processor, and Python is not.", {{"path", path}});
+  if (image.processor == Processor::x86) return tr("{path} is 32-bit, but Python is not.", {{"path", path}});
+  return image.processor == Processor::x64 ? tr("{path} is 64-bit, but Python is not.", {{"path", path}})
+                                           : tr("{path} is for a different processor than Python.", {{"path", path}});
 }
 
 Finding bad_image_finding(const CheckContext& context, const FailedLoad& load, const LoadFault& fault) {
@@ -222,7 +220,7 @@ Finding bad_image_finding(const CheckContext& context, const FailedLoad& load, c
   Finding finding{FindingId::dll_bad_image, load.severity, summary_of(load, flaw_of(image, fault.name)), evidence, {}};
   advise_to_replace(context, fault.path, finding);
   if (image.damage)
-    finding.further_advice.push_back(tr("A full disk, an interrupted install or a virus scanner can do this."));
+    finding.further_advice.push_back(tr("A full disk, an interrupted install or an antivirus can damage a file."));
   return finding;
 }
 
@@ -239,13 +237,13 @@ Finding symbols_finding(const CheckContext& context, const FailedLoad& load, con
   const Framework* torch = examined.torch();
   // A package that was built against torch is the one that is out of step, not torch.
   if (torch != nullptr && examined.framework_of(fault.path) == torch && examined.framework_of(user) != torch) {
-    finding.summary = tr("{package} was built for another torch than {version} (error 127).",
+    finding.summary = tr("{package} was built for a torch version other than {version} (error 127).",
                          {{"package", package_title(context, user)}, {"version", torch->version}});
     finding.subjects.modules = {module_of(context, user), "torch"};
     const Distribution* package = examined.owner_of(user);
     if (package != nullptr) advise_to_match_torch(context, *package, *torch, finding);
     if (package == nullptr)
-      finding.actions = {tr("Build {package} again, against {torch}.",
+      finding.actions = {tr("Rebuild {package} against {torch}.",
                             {{"package", package_title(context, user)}, {"torch", torch->title()}})};
     return finding;
   }
@@ -253,7 +251,7 @@ Finding symbols_finding(const CheckContext& context, const FailedLoad& load, con
   if (examined.owner_of(fault.path) != examined.owner_of(user) && !is_cpp_runtime(fault.name) &&
       is_within(fault.path, examined.environment.path)) {
     finding.further_advice.push_back(
-        tr("If that does not help, {package} and {other} do not go together.",
+        tr("If that does not help, {package} and {other} are not compatible.",
            {{"package", package_title(context, fault.path)}, {"other", package_title(context, user)}}));
   }
   return finding;
@@ -285,7 +283,7 @@ Finding old_runtime_finding(const CheckContext& context, const FailedLoad& load,
 Finding other_python_finding(const CheckContext& context, const FailedLoad& load, const LoadFault& fault) {
   Finding finding{FindingId::python_mismatch,
                   load.severity,
-                  summary_of(load, tr("it was built for another Python than {version}.",
+                  summary_of(load, tr("it was built for a Python version other than {version}.",
                                       {{"version", context.examined.python.version}})),
                   {chain_line(fault)},
                   {}};

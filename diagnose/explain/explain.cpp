@@ -175,6 +175,12 @@ Verdict Explanation::verdict() const {
   return verdict;
 }
 
+bool Explanation::is_quote_of_error(const Cause& cause) const {
+  if (!error) return false;
+  const std::string title = error->title();
+  return contains(title, cause.quote) || cause.quote == shortened(title, 400) || cause.quote.ends_with(title);
+}
+
 Explanation explain_log(const ReadLog& read, const HasPackage& has_package) {
   return explain(read, std::nullopt, has_package);
 }

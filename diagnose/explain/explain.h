@@ -30,6 +30,8 @@ struct Explanation {
   bool is_empty = false;  // the log has no text
 
   Verdict verdict() const;
+  // Whether the line that a cause quotes is that of `error`, so that showing both would repeat it.
+  bool is_quote_of_error(const Cause& cause) const;
 };
 
 // Whether there is such a top-level module in site-packages, given the environment that the log names, if any.

@@ -81,29 +81,31 @@ class Handlers {
     if (name != top && is_a_package(top) && !is_namespace(top)) return mismatch(top, name);
 
     const std::string_view distribution = distribution_with(is_namespace(top) ? name : top);
-    Cause found = cause(Handler::missing_module, FindingId::module_missing,
-                        blame_.is_on_package()
-                            ? tr("{package} needs the module {module}, which the Python that ran does not have.",
-                                 {{"package", blame_.package}, {"module", name}})
-                            : tr("The Python that ran has no module {module}.", {{"module", name}}),
-                        {}, {});
+    Cause found =
+        cause(Handler::missing_module, FindingId::module_missing,
+              blame_.is_on_package()
+                  ? tr("{package} needs the module {module}, which is not installed in this Python environment.",
+                       {{"package", blame_.package}, {"module", name}})
+                  : tr("The module {module} is not installed in this Python environment.", {{"module", name}}),
+              {}, {});
     if (!distribution.empty()) {
       found.missing_module = name;
-      found.actions = {tr("It is in the package {package}. Install that with the very Python that ran: {command}",
-                          {{"package", distribution},
-                           {"command", shell_command(formatted("python -m pip install {}", distribution))}})};
-    } else if (blame_.is_on_package()) {
-      found.actions = {tr(
-          "Install the package that has it, as the documentation of {package} names it, with the very Python that ran.",
-          {{"package", blame_.package}})};
-    } else {
       found.actions = {
-          log_.has_embedded_python
-              ? tr("If it is a folder of the program's own, add the program's folder to python3xx._pth beside "
-                   "python.exe: an embedded Python does not look there.")
-              : tr("If it is a folder of the program's own, Python looks only beside the script: set "
-                   "PYTHONPATH to the folder that holds it, or start the script from there with python -m. "
-                   "See too that the download or git submodule is complete.")};
+          tr("The module is in the package {package}. In the environment that ran the program, run: {command}",
+             {{"package", distribution},
+              {"command", shell_command(formatted("python -m pip install {}", distribution))}})};
+    } else if (blame_.is_on_package()) {
+      found.actions = {
+          tr("Find the module's package in the documentation of {package}, and install it in the environment that ran "
+             "the program.",
+             {{"package", blame_.package}})};
+    } else {
+      found.actions = {log_.has_embedded_python
+                           ? tr("If the module is part of the program, add the program's folder to python3xx._pth next "
+                                "to python.exe. An embedded Python does not search that folder.")
+                           : tr("If the module is part of the program, Python looks for it only next to the script. "
+                                "Set PYTHONPATH to the folder that contains the module, or start the script from that "
+                                "folder with python -m. Also check that the download or git submodule is complete.")};
     }
     found.further_advice.push_back(
         tr("If the program has a list of requirements, activate its environment and run: {command}",
@@ -114,22 +116,23 @@ class Handlers {
   // Python has found the top, and nothing tells whether that is a package or a folder of the program's own.
   Cause missing_part(const std::string& top, std::string_view name) const {
     return cause(Handler::missing_part, FindingId::module_missing,
-                 tr("Python finds a {package}, but no {module} in it.", {{"package", top}, {"module", name}}),
-                 {tr("If {package} is an installed package, its version is not the one that the program was written "
-                     "for: install the one in the program's requirements, or update the program.",
+                 tr("Python finds {package}, but that copy has no {module}.", {{"package", top}, {"module", name}}),
+                 {tr("If {package} is an installed package, the program was written for a different version of it. "
+                     "Install the version in the program's requirements, or update the program.",
                      {{"package", top}}),
-                  tr("If it is the program's own folder, another of that name comes first: uninstall that one, and "
-                     "start the program from its top folder, with python -m.")},
+                  tr("If it is a folder of the program, a package with the same name is imported first. Uninstall that "
+                     "package, and start the program from its top folder with python -m.")},
                  {});
   }
 
   Cause missing_record(std::string_view name) const {
     const Message package = is_plain_word(name) ? verbatim(name) : tr("that package");
-    return cause(Handler::missing_record, FindingId::module_missing,
-                 tr("{package} is not installed in the Python that ran, or was half removed.", {{"package", package}}),
-                 {tr("Close every Python, and install {package} again with that Python, with pip's --force-reinstall.",
-                     {{"package", package}})},
-                 {});
+    return cause(
+        Handler::missing_record, FindingId::module_missing,
+        tr("{package} is not installed in this Python environment, or is partly uninstalled.", {{"package", package}}),
+        {tr("Close every Python, and reinstall {package} in that environment with pip's --force-reinstall.",
+            {{"package", package}})},
+        {});
   }
 
   std::optional<Cause> missing_name(std::string_view module, std::string_view name, std::string_view place) const {
@@ -158,7 +161,7 @@ class Handlers {
       return std::nullopt;
     return cause(
         Handler::unknown_keyword, FindingId::package_mismatch,
-        tr("{package} passes the argument {keyword} to another package, whose installed version does not take it.",
+        tr("{package} passes the argument {keyword} to another package, whose installed version does not accept it.",
            {{"package", blame_.package}, {"keyword", keyword}}),
         advice_for_unknown_partner(), {blame_.package});
   }
@@ -180,12 +183,12 @@ class Handlers {
     return cause(
         Handler::stated_need, wants_version ? FindingId::package_mismatch : FindingId::module_missing,
         wants_version
-            ? tr("{package} needs a package that is missing or of another version, and its message says which.",
+            ? tr("{package} needs a package that is missing or has the wrong version. The error message says which.",
                  {{"package", package}})
-            : tr("{package} needs a package that is not installed, and its message says which.",
+            : tr("{package} needs a package that is not installed. The error message says which.",
                  {{"package", package}}),
-        {tr("Install what the quoted message asks for, with the very Python that ran."),
-         tr("If that is installed, import it by itself, to see why it does not load.")},
+        {tr("Install what the error message asks for, in the environment that ran the program."),
+         tr("If that package is already installed, import it by itself to see why it does not load.")},
         blame_.is_on_package() ? std::vector{blame_.package} : std::vector<std::string>{});
   }
 
@@ -197,12 +200,12 @@ class Handlers {
                             (failure_.type == "ImportError" && !failure_.message.empty());
     if (!is_of_skew || !blame_.is_importing) return std::nullopt;
     Cause found = cause(Handler::failed_import, FindingId::package_mismatch,
-                        tr("{package} fails while it is imported. Most often it does not go with the version of a "
-                           "package that it uses.",
+                        tr("{package} fails during import. Usually it is not compatible with the installed version of "
+                           "one of its dependencies.",
                            {{"package", blame_.package}}),
                         advice_for_unknown_partner(), {blame_.package});
     if (!blame_.caller.empty())
-      found.summary = tr("{package} fails while {caller} imports it. Most often their versions do not go together.",
+      found.summary = tr("{package} fails while {caller} imports it. Usually their versions are not compatible.",
                          {{"package", blame_.package}, {"caller", blame_.caller}});
     return found;
   }
@@ -217,17 +220,17 @@ class Handlers {
         !(beyond_ascii.is_in(failure_.text) || std::ranges::any_of(failure_.frames, lies_there)))
       return std::nullopt;
     return cause(Handler::path_beyond_ascii, FindingId::text_encoding,
-                 tr("{package} cannot open a file, and the path has letters beyond ASCII, which many native libraries "
-                    "cannot take.",
+                 tr("{package} cannot open a file whose path has non-ASCII characters, which many native libraries do "
+                    "not support.",
                     {{"package", blame_.package}}),
-                 {tr("Put the program, its models and its environment into a folder with only ASCII letters in its "
-                     "path, such as D:\\work.")},
+                 {tr("Move the program, its models and its environment to a folder whose path has only ASCII "
+                     "characters, such as D:\\work.")},
                  {blame_.package});
   }
 
   Messages advice_for_unknown_partner() const {
-    return {tr("Install the versions that the program's own requirements name. Otherwise upgrade {package}, or take "
-               "the packages that it uses back to its time.",
+    return {tr("Install the versions in the program's requirements. If it has none, upgrade {package}, or downgrade "
+               "its dependencies to versions from when it was released.",
                {{"package", blame_.package}}),
             tr("nvpectl doctor lists every requirement that is not met.")};
   }
@@ -239,17 +242,17 @@ class Handlers {
     const std::string_view package = known.empty() ? std::string_view(provider) : known;
     if (user.empty())
       return cause(Handler::missing_name, FindingId::package_mismatch,
-                   tr("The program asks for {name}, which the installed version of {package} does not have.",
+                   tr("The program uses {name}, which the installed version of {package} does not have.",
                       {{"name", name}, {"package", package}}),
                    {tr("Install the version of {package} that the program was written for: the one in its "
-                       "requirements, or one from its time. Or update the program.",
+                       "requirements, or one from when the program was written. Or update the program.",
                        {{"package", package}})},
                    {provider});
     return cause(Handler::missing_name, FindingId::package_mismatch,
-                 tr("{user} does not go with the installed version of {package}, which has no {name}.",
+                 tr("{user} is not compatible with the installed version of {package}, which has no {name}.",
                     {{"user", user}, {"package", package}, {"name", name}}),
-                 {tr("Upgrade whichever of {user} and {package} is older, or install the {package} from the time of "
-                     "this {user}. The program's own requirements may name both.",
+                 {tr("Upgrade whichever of {user} and {package} is older, or install the version of {package} from "
+                     "when this {user} was released. The program's requirements may list both.",
                      {{"user", user}, {"package", package}}),
                   tr("nvpectl doctor lists every requirement that is not met.")},
                  {provider, user});
@@ -259,11 +262,11 @@ class Handlers {
     const std::string_view known = distribution_with(module);
     const std::string_view package = known.empty() ? std::string_view(module) : known;
     return cause(Handler::broken_install, FindingId::module_missing,
-                 tr("{package} lacks its own part {part}: it is half installed, has files of two versions, or was "
-                    "built for another Python.",
+                 tr("{package} is missing its own {part}. The package is partly installed, has files from two "
+                    "versions, or was built for a different Python.",
                     {{"package", package}, {"part", part}}),
-                 {tr("Close every Python, uninstall {package} until pip finds none, delete what is left of its folder "
-                     "in site-packages, and install it again.",
+                 {tr("Close every Python. Uninstall {package} until pip says that it is not installed, delete what is "
+                     "left of its folder in site-packages, and install it again.",
                      {{"package", package}})},
                  {module});
   }
@@ -273,22 +276,24 @@ class Handlers {
     if (distribution_with(module).empty() && !is_installed_(module) && !blame_.is_on_package() &&
         !is_part_of_python(module))
       return std::nullopt;
-    return cause(Handler::hidden_package, FindingId::package_shadowed,
-                 tr("A file or folder of the program's own is named {module}, and hides the module of that name.",
-                    {{"module", module}}),
-                 {tr("Rename it and delete the __pycache__ beside it, or start Python from another folder.")},
-                 {module});
+    return cause(
+        Handler::hidden_package, FindingId::package_shadowed,
+        tr("One of the program's files or folders is named {module}, and is imported instead of the real module.",
+           {{"module", module}}),
+        {tr("Rename that file or folder and delete the __pycache__ folder next to it, or start Python from another "
+            "folder.")},
+        {module});
   }
 
   std::optional<Cause> other_python(std::string_view name) const {
     if (!blame_.is_on_package()) return std::nullopt;
     return cause(Handler::other_python, FindingId::python_mismatch,
                  name.empty()
-                     ? tr("{package} is written for another version of Python.", {{"package", blame_.package}})
+                     ? tr("{package} was written for a different version of Python.", {{"package", blame_.package}})
                      : tr("{package} uses {name}, which this version of Python, or Python on Windows, does not have.",
                           {{"package", blame_.package}, {"name", name}}),
-                 {tr("Make the environment with the Python version that the program names, or install a release of "
-                     "{package} from the time of this Python.",
+                 {tr("Create the environment with the Python version that the program requires, or install a release "
+                     "of {package} that supports this Python.",
                      {{"package", blame_.package}})},
                  {blame_.package});
   }

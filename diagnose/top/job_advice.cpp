@@ -19,14 +19,15 @@ void advise_on(const RunningJob& job, const MemoryUse& memory, Messages& lines) 
   const bool is_model_the_cost = model_bytes > std::max(memory.private_bytes, memory.writable_gpu_bytes);
   const std::string environment = job.environment();
   if (memory.writable_gpu_bytes > 0) {
-    lines.push_back(environment.empty()
-                        ? tr("Job {job}: stop it, let it be patched and start it again, to save {size}.",
-                             {{"job", job.top().id}, {"size", human_size(memory.writable_gpu_bytes)}})
-                        : tr("Job {job}: stop it, let it be patched and start it again, to save {size}. If it stays "
-                             "so, nvpectl doctor {environment} says why.",
-                             {{"job", job.top().id},
-                              {"size", human_size(memory.writable_gpu_bytes)},
-                              {"environment", as_argument(environment)}}));
+    lines.push_back(
+        environment.empty()
+            ? tr("Job {job}: to save {size}, stop the job, wait for nvpe to patch its DLLs, and start it again.",
+                 {{"job", job.top().id}, {"size", human_size(memory.writable_gpu_bytes)}})
+            : tr("Job {job}: to save {size}, stop the job, wait for nvpe to patch its DLLs, and start it again. If "
+                 "they are not patched, nvpectl doctor {environment} says why.",
+                 {{"job", job.top().id},
+                  {"size", human_size(memory.writable_gpu_bytes)},
+                  {"environment", as_argument(environment)}}));
   }
   if (is_model_the_cost) {
     lines.push_back(tr(
@@ -60,8 +61,8 @@ Messages advice_for_jobs(const std::vector<RunningJob>& jobs, const Commit& comm
         room / largest->worker_bytes(), {{"job", largest->top().id}, {"size", human_size(largest->worker_bytes())}}));
   }
   if (unread > 0)
-    lines.push_back(tr_count("Of {count} process you may see only the total. An elevated prompt shows more.",
-                             "Of {count} processes you may see only the total. An elevated prompt shows more.",
+    lines.push_back(tr_count("You can see only the total for {count} process. An elevated prompt shows more.",
+                             "You can see only the totals for {count} processes. An elevated prompt shows more.",
                              unread));
   return lines;
 }

@@ -68,7 +68,7 @@ const LibraryImage& LibraryFiles::image(const std::string& path) {
     try {
       return read_image(*disk_.open(path, Access::read));
     } catch (const BadImage& error) {
-      failed.damage = error.what();
+      failed.damage = error.message();
     } catch (const IoError&) {
       failed.is_readable = false;
       unreadable_.push_back(path);

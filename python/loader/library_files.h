@@ -10,7 +10,7 @@
 namespace nvpe {
 
 struct LibraryImage {
-  std::optional<std::string> damage;  // why it is no DLL
+  std::optional<Message> damage;  // why it is not a valid DLL
   bool is_readable = true;
   bool is_managed = false;  // .NET code, which says x86 and runs anywhere
   bool has_gpu_code = false;

@@ -232,7 +232,7 @@ def test_input_that_holds_nothing_is_no_all_clear(tmp_path):
     (tmp_path / "a.whl").touch()
     assert linux_ctl("doctor", tmp_path / "a.whl").returncode == 2
     result = linux_ctl("doctor", tmp_path)
-    assert (result.returncode, "nothing to examine" in result.stdout) == (1, True)
+    assert (result.returncode, "nothing to check" in result.stdout) == (1, True)
     assert "is a CUDA version" in linux_ctl("doctor", tmp_path, "--gpu", "12.8").stderr
 
 

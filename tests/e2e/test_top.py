@@ -28,7 +28,7 @@ def test_top_measures_what_the_patch_saves(wine):
     with running_job(wine, VENV, workers=2):
         before = the_job(wine)
         assert (before["processes"], before["writable_gpu_bytes"]) == (4, 3 * section) and before["user"]
-        assert "let it be patched and start it again" in wine.ctl("top").stdout
+        assert "wait for nvpe to patch its DLLs" in wine.ctl("top").stdout
         named = f"python.exe (process {before['pid']} and 3 more)"
         assert named in wine.ask("patch", DLL)["files"][0]["reason"]
         assert named in json.dumps(wine.ask("doctor", VENV))

@@ -49,7 +49,7 @@ TEST_F(DoctorTest, AHealthyEnvironmentGetsNoWarning) {
 TEST_F(DoctorTest, CountsCommitAndWorkers) {
   disk.put(join_path(kTorch, "lib/a.dll"), make_dll({.payload_size = 1 << 20}));
   disk.put(join_path(kTorch, "lib/b.dll"), make_dll({.payload_size = 1 << 19, .is_signed = true}));
-  EXPECT_CONTAINS(told("writable-fatbin"), "an estimated 3.0 MB of commit; 1.0 MB after");
+  EXPECT_CONTAINS(told("writable-fatbin"), "an estimated 3.0 MB of memory. After the patch it reserves 1.0 MB");
   EXPECT_CONTAINS(told("writable-fatbin"), "Signed files with 1.0 MB");
   workers = 39;  // 20 GB of room, at 503 MB each
   EXPECT_EQ(alarms(), "writable-fatbin");
@@ -60,8 +60,8 @@ TEST_F(DoctorTest, CountsCommitAndWorkers) {
 TEST_F(DoctorTest, CountsEveryWritableSectionAndAFullDisk) {
   put_lib("cublasLt64_11.dll", {.containers = {}, .data_size = 2 << 20});
   machine.commit->page_file_room = 1 * kGigabyte;
-  EXPECT_CONTAINS(told("commit-limit"), "2.0 MB of other writable sections");
-  EXPECT_CONTAINS(told("commit-limit"), "it can grow to 5.00 GB");
+  EXPECT_CONTAINS(told("commit-limit"), "2.0 MB for other writable sections");
+  EXPECT_CONTAINS(told("commit-limit"), "can grow to 5.00 GB");
 }
 
 TEST_F(DoctorTest, DoesNotAdviseSignedWhereThatWouldNotHelp) {
@@ -176,7 +176,7 @@ TEST_F(DoctorTest, PointsAtTheEnvironmentThatHasTorch) {
 TEST_F(DoctorTest, AddsUpLeftovers) {
   disk.put(join_path(kTorch, "lib/c10.dll_bak"), Bytes(1 << 20));
   disk.put(join_path(kEnv, "Lib/site-packages/~orch/lib/a.dll"), Bytes(2 << 20));
-  EXPECT_CONTAINS(told("script-leftovers"), "2 leftovers of fixNvPe.py or pip: 3.0 MB");
+  EXPECT_CONTAINS(told("script-leftovers"), "left 2 files or folders behind (3.0 MB");
 }
 
 }  // namespace

@@ -42,7 +42,7 @@ TEST_F(EnvironmentsTest, ARequirementCountsOnlyWhereItsMarkerSurelyHolds) {
 
 TEST_F(EnvironmentsTest, WhatComesFromAnAddressIsNeverTakenFromAnIndex) {
   put_package("app", "1.0", "clip @ git+https://example.org/clip");
-  EXPECT_CONTAINS(told("module-missing"), "clip does not come from an index");
+  EXPECT_CONTAINS(told("module-missing"), "clip was not installed from an index");
   EXPECT_FALSE(contains(told("module-missing"), "pip install"));
   EXPECT_FALSE(has_remedy());
 }
@@ -53,7 +53,7 @@ TEST_F(EnvironmentsTest, AnEditablePackageIsNotReplacedByItsNamesake) {
   for (const char* record : {"mine-1.0", "app-1.0"})
     disk.put(join_path(kSite, formatted("{}.dist-info/direct_url.json", record)),
              R"({"url": "file:///D:/work", "dir_info": {"editable": true}})");
-  EXPECT_CONTAINS(told("package-mismatch"), "mine does not come from an index");
+  EXPECT_CONTAINS(told("package-mismatch"), "mine was not installed from an index");
   EXPECT_FALSE(has_remedy());
 }
 

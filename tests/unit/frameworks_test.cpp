@@ -39,7 +39,7 @@ TEST_F(FrameworksTest, TensorFlowLooksForCudaOnPathAlone) {
   EXPECT_CONTAINS(told("dll-missing"), "conda activate");
   variables["PATH"] += ";" + join_path(kEnv, "Library/bin");
   EXPECT_EQ(alarms(), "");
-  EXPECT_CONTAINS(told("gpu-code-compiled-at-start"), "Only PTX fits RTX 3060");
+  EXPECT_CONTAINS(told("gpu-code-compiled-at-start"), "no precompiled code for RTX 3060");
   disk.put(join_path(kEnv, "Library/bin/cudnn_cnn_infer64_8.dll"), importing({"zlibwapi.dll"}));
   EXPECT_CONTAINS(told("dll-missing"), "cudnn_cnn_infer64_8.dll -> zlibwapi.dll");
 }
@@ -48,13 +48,13 @@ TEST_F(FrameworksTest, AReportDoesNotJudgeWhatDependsOnPath) {
   install_tensorflow_2_10();
   machine.is_users_shell = false;
   EXPECT_EQ(alarms(), "");
-  EXPECT_CONTAINS(unchecked(), "depends on the user's PATH");
+  EXPECT_CONTAINS(unchecked(), "The user's PATH is not known");
 }
 
 TEST_F(FrameworksTest, ACuda10BuildFailsOnAnRtx30EvenWithPtx) {
   install_tensorflow("1.15.5", "is_cuda_build = True\ncuda_version_number = '10.0'\ncudnn_version_number = '7'\n");
   put_dlls(kEnv, "cudart64_100 cublas64_100 cufft64_100 curand64_100 cusolver64_100 cusparse64_100 cudnn64_7");
-  EXPECT_CONTAINS(told("no-kernel-image"), "CUDA 10.0, whose libraries stop at");
+  EXPECT_CONTAINS(told("no-kernel-image"), "CUDA 10.0, whose libraries support");
   machine.driver.gpus[0].capability = 75;
   EXPECT_EQ(alarms(), "");
 }
@@ -176,7 +176,7 @@ TEST_F(FrameworksTest, LlamaCppTellsItsCudaByItsImports) {
   EXPECT_CONTAINS(told("cpu-only-build"), "GGML_CUDA");
   disk.put(join_path(kSite, "llama_cpp/lib/ggml.dll"), importing({"cublas64_12.dll"}));
   EXPECT_CONTAINS(told("dll-missing"), "llama.dll -> ggml.dll -> cublas64_12.dll");
-  EXPECT_CONTAINS(told("dll-missing"), "It needs CUDA 12");
+  EXPECT_CONTAINS(told("dll-missing"), "The package needs CUDA 12");
 }
 
 TEST_F(FrameworksTest, Torch216TakesCudaFromNvidiasWheelsAndNothingFromPath) {
@@ -203,7 +203,7 @@ TEST_F(FrameworksTest, TheCudnnToTakeIsTheOneWithItsParts) {
   put_dlls(join_path(kSite, "before"), "cudnn64_8");
   put_cuda_11(join_path(kSite, "nvidia/all/bin"));
   put_dlls(join_path(kSite, "past"), "cudnn64_8");
-  EXPECT_CONTAINS(told("dll-missing"), R"(nvidia\all\bin\cudnn64_8.dll is on the disk)");
+  EXPECT_CONTAINS(told("dll-missing"), R"(nvidia\all\bin\cudnn64_8.dll exists, but)");
 }
 
 }  // namespace

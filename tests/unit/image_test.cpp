@@ -49,12 +49,12 @@ TEST_F(ImageTest, NonsenseIsInvalidWithItsCause) {
   const std::size_t fatbin = load<std::uint32_t>(make_dll(), kFatbinHeaderAt + 20);
   const std::vector<std::tuple<std::size_t, std::uint32_t, std::string>> cases{
       {0, 0x464C457F, "does not start with MZ"},
-      {60, 0xFFFF'FFF0, "makes no sense"},
+      {60, 0xFFFF'FFF0, "is not valid"},
       {kPeAt, 0, "no PE signature"},
       {kPeAt + 4, 0xFFFF'8664, "65535 sections"},
       {kPeAt + 24, 0x107, "neither PE32"},
       {kPeAt + 24 + 32, 512, "shares its memory"},
-      {kPeAt + 24 + 60, 100, "outruns"},
+      {kPeAt + 24 + 60, 100, "extends past"},
       {kDirectoriesAt - 4, 1000, "data directories"},
       {kDirectoriesAt + 8, 0x2000, "loader's tables"},
       {kFatbinHeaderAt + 8, 0xFFFF'F000, "outside the image"},

@@ -28,9 +28,9 @@ TEST(Jobs, ATreeOfPythonsIsOneJobInItsLaunchersEnvironment) {
   EXPECT_EQ(jobs[0].environment(), R"(D:\venv)");
   EXPECT_EQ(jobs[0].memory()->private_bytes, 307 * kMegabyte);  // with the launcher's 7, which only Windows counts
   EXPECT_EQ(jobs[1].commit_bytes(), 7 * kMegabyte);
-  EXPECT_CONTAINS(advice_on(processes), "start it again, to save 1.17 GB");
+  EXPECT_CONTAINS(advice_on(processes), "to save 1.17 GB, stop the job");
   EXPECT_CONTAINS(advice_on(processes), "room for 6 more workers at the measured 500.0 MB");
-  EXPECT_CONTAINS(advice_on(processes), "Of 1 process you may see only the total");
+  EXPECT_CONTAINS(advice_on(processes), "only the total for 1 process");
 }
 
 TEST(Jobs, JupytersJobIsInTheEnvironmentOfItsCostliestKernel) {

@@ -54,7 +54,7 @@ TEST_F(PackagesTest, GpuCodeThatCannotBeReadPassesNoCheck) {
   std::ranges::search(dll, container_magic).front() = 0x51;
   disk.put(join_path(kSite, "torch/lib/torch_cuda.dll"), dll);
   EXPECT_CONTAINS(unchecked(), "There is code for this GPU: The GPU code in");
-  EXPECT_CONTAINS(unchecked(), "and workers fit: The GPU code in");
+  EXPECT_CONTAINS(unchecked(), "enough for workers: The GPU code in");
   EXPECT_TRUE(diagnosis().may_hide_a_problem);
 }
 
@@ -118,7 +118,7 @@ TEST_F(PackagesTest, AFrameworkCanLackARequirementOrBeHalfRemoved) {
   install("typing_extensions-4.9");
   EXPECT_EQ(alarms(), "");
   disk.remove(join_path(kSite, "torch/__init__.py"));
-  EXPECT_CONTAINS(told("module-missing"), "half removed");
+  EXPECT_CONTAINS(told("module-missing"), "partly uninstalled");
 }
 
 TEST_F(PackagesTest, FindsWhatWasBuiltForNumPy1) {
@@ -150,7 +150,7 @@ TEST_F(PackagesTest, TheUsersPackagesOrFilesCanHideTheEnvironments) {
   EXPECT_EQ(alarms(), "");
   machine.working_folder = R"(D:\project)";
   disk.put(R"(D:\project\torch.py)", "");
-  EXPECT_CONTAINS(told("package-shadowed"), R"(takes D:\project\torch.py)");
+  EXPECT_CONTAINS(told("package-shadowed"), R"(loads D:\project\torch.py)");
 }
 
 TEST_F(PackagesTest, FollowsPthFilesAndDropsCondasStaleRecords) {
@@ -168,16 +168,16 @@ TEST_F(PackagesTest, AGonePythonOrAnEmptyFolderIsNoAllClear) {
   EXPECT_CONTAINS(told("python-missing", R"(D:\v)"), "uv venv --allow-existing --python 3.10");
   disk.put(R"(C:\Python310\python.exe)", "");
   disk.put(R"(D:\v\Scripts\activate.bat)", "");
-  EXPECT_CONTAINS(told("python-missing", R"(D:\v)"), R"(Scripts\python.exe is gone)");
+  EXPECT_CONTAINS(told("python-missing", R"(D:\v)"), R"(Scripts\python.exe is missing)");
   disk.put(R"(D:\notes\a.txt)", "");
-  EXPECT_CONTAINS(told("wrong-environment", R"(D:\notes)"), "nothing to examine");
+  EXPECT_CONTAINS(told("wrong-environment", R"(D:\notes)"), "nothing to check");
 }
 
 TEST_F(PackagesTest, OneCheckThatFailsToRunDoesNotEndTheOthers) {
   set_torch("2.5.1", "None");
   disk.put(R"(C:\Local\torch_extensions\torch_extensions\Cache\blur\lock)", "");
   machine.is_open = [](const std::string&) -> bool { throw std::runtime_error("no answer"); };
-  EXPECT_CONTAINS(unchecked(), "the check itself failed: no answer");
+  EXPECT_CONTAINS(unchecked(), "A check could not run: no answer");
   EXPECT_CONTAINS(alarms(), "cpu-only-build");
 }
 
