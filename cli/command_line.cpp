@@ -4,10 +4,10 @@
 #include <array>
 #include <sstream>
 
+#include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/output/output.h"
 #include "cli/output/parser_words.h"
-#include "cli/quoting.h"
 #include "config/paths.h"
 #include "core/base/message.h"
 #include "core/base/text.h"
@@ -37,57 +37,15 @@ void add_gpu_option(CLI::App& command, std::optional<Gpu>& gpu) {
     if (gpu) return;
     const Version version = Version::parse(text);
     const bool is_cuda_version = version.numbers().size() >= 2 && version[0] >= 10;
-    throw CLI::ValidationError(
-        "--gpu",
-        is_cuda_version
-            ? tr(R"("{value}" is a CUDA version, not a compute capability, such as 8.6, or a card that nvpe knows, such as )"
-                 R"("RTX 4090"; nvidia-smi --query-gpu=compute_cap --format=csv shows it)",
-                 {{"value", text}})
-            : tr(R"("{value}" is not a compute capability, such as 8.6, or a card that nvpe knows, such as "RTX 4090"; )"
-                 "nvidia-smi --query-gpu=compute_cap --format=csv shows it",
-                 {{"value", text}}));
+    const Message what = is_cuda_version ? tr(R"("{value}" is a CUDA version, not a GPU)", {{"value", text}})
+                                         : tr(R"("{value}" is not a GPU that nvpe knows)", {{"value", text}});
+    throw Failure(Exit::bad_usage,
+                  tr(R"({problem}. --gpu takes a name such as "RTX 4090", or a compute capability such as 8.6. To see )"
+                     "yours, run: nvidia-smi --query-gpu=compute_cap --format=csv",
+                     {{"problem", what}}));
   };
-  command.add_option_function<std::string>("--gpu", take, tr("Judge for this card, or this compute capability"))
+  command.add_option_function<std::string>("--gpu", take, tr("Check against this GPU or compute capability"))
       ->type_name("\"RTX 4090\"|8.9");
-}
-
-// All that follows the name of `run`'s command is that command's, and nvpectl reads none of it.
-std::vector<std::string> own_words_of(std::vector<std::string> words) {
-  bool is_run = false;
-  for (std::size_t at = 0; at < words.size(); ++at) {
-    if (words[at] == "--data-dir" || words[at] == "--lang") {
-      ++at;
-    } else if (!words[at].starts_with('-')) {
-      if (is_run) words.resize(at + 1);
-      if (words[at] != "run") break;
-      is_run = true;
-    }
-  }
-  return words;
-}
-
-Language language_named(std::string_view tag) {
-  for (const Language known : {Language::english, Language::chinese}) {
-    if (equal_folded(tag, language_tag(known))) return known;
-  }
-  throw Failure(Exit::bad_usage, tr(R"(--lang takes en or zh-CN, not "{value}")", {{"value", tag}}));
-}
-
-// It is taken out before the rest is parsed, since the help and the parser's errors need it.
-Language take_language(std::vector<std::string>& words, Language chosen) {
-  constexpr std::string_view kWithValue = "--lang=";
-  for (auto word = words.begin(); word != words.end() && *word != "--";) {
-    if (word->starts_with(kWithValue)) {
-      chosen = language_named(word->substr(kWithValue.size()));
-      word = words.erase(word);
-    } else if (*word == "--lang") {
-      chosen = language_named(word + 1 == words.end() ? "" : word[1]);
-      word = words.erase(word, word + 2);
-    } else {
-      ++word;
-    }
-  }
-  return chosen;
 }
 
 // Commands inherit these from the program.
@@ -113,22 +71,22 @@ void group_help_flags(CLI::App& app) {
 
 void describe_language_option(CLI::App& command) {
   command.add_option("--lang")
-      ->description(tr("The language; by default your display language"))
+      ->description(tr("Output language (default: your display language)"))
       ->type_name("en|zh-CN");
 }
 
 class CommandLine {
  public:
-  CommandLine(Language language, std::size_t word_count) : language_(language) {
-    run_options_.own_words = std::max<std::size_t>(word_count, 1) - 1;
+  CommandLine(Language language, std::size_t argument_count) : language_(language) {
+    run_options_.own_words = std::max<std::size_t>(argument_count, 1) - 1;
     translate_headings(app_);
     describe_language_option(app_);
     app_.allow_windows_style_options(false)->require_subcommand(0, 1);
     app_.set_version_flag("--version", formatted("nvpectl {} (LIEF {})", kVersion, lief_version()),
-                          tr("Display program version information and exit"));
+                          tr("Print the version and exit"));
     app_.footer(
-        tr("Exit codes: 0 all is well, 1 something needs attention, 2 bad usage or settings, 3 no service, 4 access "
-           "denied."));
+        tr("Exit codes: 0 success, 1 problems found or checks incomplete, 2 invalid usage or settings, "
+           "3 service unavailable, 4 access denied."));
     add_service_commands();
     add_file_commands();
     add_diagnosis_commands();
@@ -136,19 +94,19 @@ class CommandLine {
     group_help_flags(app_);
   }
 
-  Exit run(std::vector<std::string> words) {
-    refuse_swallowed_arguments(words);
-    spell_out_help(words);
-    refuse_unknown_command(words);
-    take_backup_value(words);
+  Exit run(Arguments arguments) {
+    refuse_swallowed_arguments(arguments);
+    normalize_help(arguments);
+    refuse_unknown_command(arguments);
+    normalize_backup_flag(arguments);
     try {
-      std::ranges::reverse(words);
-      app_.parse(words);
+      std::ranges::reverse(arguments);
+      app_.parse(arguments);
     } catch (const CLI::Success& request) {
       std::ostringstream text;
       app_.exit(request, text, text);
       print_text(text.str());
-      return Exit::ok;
+      return exit_code_for({});
     } catch (const CLI::ParseError& error) {
       throw Failure(Exit::bad_usage,
                     tr("{problem}. See nvpectl --help", {{"problem", translated_parser_error(error.what())}}));
@@ -156,11 +114,12 @@ class CommandLine {
     if (!may_start_programs()) platform::promise_to_start_nothing();
     if (action_) return action_();
     platform::write(platform::Stream::error, app_.help());
-    // After a double click, the window would close before anybody could read it.
+    // After a double click, the window would close before anyone could read it.
     if (platform::has_console_to_itself()) {
-      platform::write(platform::Stream::error,
-                      formatted("\n{}\n{}", tr("Run nvpectl in cmd or PowerShell, as in: nvpectl doctor").text(),
-                                tr("Press Enter to close this window.").text()));
+      platform::write(
+          platform::Stream::error,
+          formatted("\n{}\n{}", tr("Run nvpectl from cmd or PowerShell, for example: nvpectl doctor").text(),
+                    tr("Press Enter to close this window.").text()));
       platform::read_input();
     }
     return Exit::bad_usage;
@@ -176,8 +135,8 @@ class CommandLine {
   CLI::App& add_command(CLI::App& parent, const std::string& name, const std::string& help, CommonOptions& options,
                         const std::function<Exit()>& action) {
     CLI::App& command = *parent.add_subcommand(name, help)->callback([this, action] { action_ = action; });
-    command.add_flag("--json", options.json, tr("Print one JSON object"));
-    command.add_option("--data-dir", options.data_dir, tr("Where the ledger is"))->type_name("DIR");
+    command.add_flag("--json", options.json, tr("Print the result as JSON"));
+    command.add_option("--data-dir", options.data_dir, tr("Folder that holds the ledger of patches"))->type_name("DIR");
     describe_language_option(command);
     options.language = language_;
     return command;
@@ -191,19 +150,19 @@ class CommandLine {
   }
 
   void add_service_commands() {
-    add(app_, "status", tr("Show what the service has found and done"), run_status);
-    const auto list = add(app_, "list", tr("List the files that the service knows"), run_list);
-    list.app.add_flag("--all", list.options.all, tr("Also those without GPU code"));
+    add(app_, "status", tr("Show the service's state and the environments it found"), run_status);
+    const auto list = add(app_, "list", tr("List the files that the service has checked"), run_list);
+    list.app.add_flag("--all", list.options.all, tr("Include files without GPU code"));
     const auto events = add(app_, "events", tr("Show recent events"), run_events);
-    events.app.add_flag("--follow", events.options.follow, tr("Keep showing new ones"));
-    const auto history = add(app_, "history", tr("List what was patched and restored, and by whom"), run_history);
-    history.app.add_option("PATH", history.options.path, tr("Only this file or folder"));
-    history.app.add_option("--since", history.options.since, tr("Only since this age or date"))
+    events.app.add_flag("--follow", events.options.follow, tr("Keep showing new events"));
+    const auto history = add(app_, "history", tr("List patches, restores and repairs, and who made them"), run_history);
+    history.app.add_option("PATH", history.options.path, tr("Only changes to this file or folder"));
+    history.app.add_option("--since", history.options.since, tr("Only changes within this period, or since this date"))
         ->type_name("30d|2026-09-01");
-    for (const auto& entry : {std::pair{Command::rescan, tr("Scan everything again (admins)")},
-                              {Command::reload, tr("Read the settings again (admins)")},
-                              {Command::pause, tr("Stop working until resumed or restarted (admins)")},
-                              {Command::resume, tr("Go on after a pause (admins)")}}) {
+    for (const auto& entry : {std::pair{Command::rescan, tr("Scan everything again (admin only)")},
+                              {Command::reload, tr("Reload the settings (admin only)")},
+                              {Command::pause, tr("Pause the service until it is resumed or restarted (admin only)")},
+                              {Command::resume, tr("Resume the paused service (admin only)")}}) {
       const auto options = std::make_shared<CommonOptions>();
       add_command(app_, std::string(kCommands.name(entry.first)), entry.second, *options,
                   [command = entry.first, options] { return run_control(command, *options); });
@@ -211,144 +170,135 @@ class CommandLine {
   }
 
   void add_file_commands() {
-    const std::string paths_help = tr("Files, or folders with all their .dll and .pyd files");
-    const auto inspect = add(app_, "inspect", tr("Show how files stand, without changing them"), run_inspect);
+    const std::string paths_help = tr("Files, or folders to search for .dll and .pyd files");
+    const auto inspect =
+        add(app_, "inspect", tr("Show whether files need the patch, without changing them"), run_inspect);
     inspect.app.add_option("PATH", inspect.options.paths, paths_help)->required();
     add_gpu_option(inspect.app, inspect.options.gpu);
 
-    const auto patch = add(app_, "patch", tr("Make GPU code read-only"), run_patch);
+    const auto patch = add(app_, "patch", tr("Make GPU code read-only, to save memory"), run_patch);
     patch.app.add_option("PATH", patch.options.paths, paths_help);
-    patch.app.add_flag("--dry-run", patch.options.dry_run, tr("Change nothing"));
-    patch.app.add_flag("--clear-aslr", patch.options.clear_aslr, tr("Also turn ASLR off, as fixNvPe.py did"));
+    patch.app.add_flag("--dry-run", patch.options.dry_run, tr("Show what would be patched, and change nothing"));
+    patch.app.add_flag("--clear-aslr", patch.options.clear_aslr, tr("Also turn off ASLR, as fixNvPe.py did"));
     patch.app.add_flag("--signed", patch.options.patch_signed,
-                       tr("Patch signed files too, which breaks their signatures"));
-    patch.app.add_flag("--backup", patch.options.backup, tr("Leave a _bak copy, though restore needs none"));
-    patch.app.add_option("--input", patch.options.input, tr("Files by pattern, as in fixNvPe.py"))->type_name("GLOB");
-    patch.app.add_flag("-r,--recursive", patch.options.recursive, tr("With --input, look in subfolders too"));
+                       tr("Also patch signed files, which invalidates their signatures"));
+    patch.app.add_flag("--backup", patch.options.backup, tr("Keep a _bak copy (restore does not need it)"));
+    patch.app.add_option("--input", patch.options.input, tr("Select files by pattern, as in fixNvPe.py"))
+        ->type_name("GLOB");
+    patch.app.add_flag("-r,--recursive", patch.options.recursive, tr("With --input, also search subfolders"));
 
-    const auto restore = add(app_, "restore", tr("Undo the patch, and keep the service from redoing it"), run_restore);
+    const auto restore =
+        add(app_, "restore", tr("Undo the patch, and stop the service from reapplying it"), run_restore);
     CLI::Option* paths = restore.app.add_option("PATH", restore.options.paths, paths_help);
-    CLI::Option* all =
-        restore.app.add_flag("--all", restore.options.all, tr("Everywhere that the service covers and you can write"));
+    CLI::Option* all = restore.app.add_flag("--all", restore.options.all,
+                                            tr("Restore every file that the service covers and you can write"));
     all->excludes(paths);
     restore.app
-        .add_option("--give-up", restore.options.give_up, tr("Stop waiting for an absent volume. Its records are kept"))
+        .add_option("--give-up", restore.options.give_up,
+                    tr("Stop waiting for a missing volume (its records are kept)"))
         ->type_name("SERIAL")
         ->excludes(paths)
         ->excludes(all);
     restore.app.add_flag("--unrecorded", restore.options.unrecorded,
-                         tr("Also files that no ledger knows, if their package's hash proves the result"));
+                         tr("Also restore files that are in no ledger, if the result matches the package's hash"));
 
-    const auto report = add(app_, "report", tr("Write an inventory as a web page or a spreadsheet"), run_report);
-    report.app.add_option("PATH", report.options.paths, tr("Folders; without any, what the service knows"));
-    report.app.add_option("--html", report.options.html, tr("Write one self-contained page"))->type_name("FILE");
-    report.app.add_option("--csv", report.options.csv, tr("Write one row for each file"))->type_name("FILE");
+    const auto report = add(app_, "report", tr("Report on GPU environments, for one machine or many"), run_report);
+    report.app.add_option("PATH", report.options.paths,
+                          tr("Folders to report on (default: everything the service found)"));
+    report.app.add_option("--html", report.options.html, tr("Write a self-contained web page"))->type_name("FILE");
+    report.app.add_option("--csv", report.options.csv, tr("Write a CSV file"))->type_name("FILE");
     report.app.add_flag("--merge", report.options.merge,
-                        tr("Each PATH is a file of report --json, or a folder of those"));
+                        tr("Merge the saved output of report --json; each PATH is a file or folder"));
     report.app
         .add_option("--time-limit", report.options.time_limit_seconds,
-                    tr("Then write what there is, and name the rest (1800)"))
+                    tr("Stop after this time, and list what was not checked (default: 1800)"))
         ->type_name("SECONDS")
         ->check(CLI::Range(0, 1'000'000));
     report.app
-        .add_option("--roster", report.options.roster, tr("With --merge, name the listed machines that have no report"))
+        .add_option("--roster", report.options.roster,
+                    tr("With --merge, list the machines in FILE that have no report"))
         ->type_name("FILE");
     add_gpu_option(report.app, report.options.gpu);
   }
 
   void add_diagnosis_commands() {
-    const auto doctor = add(app_, "doctor", tr("Find what will fail in an environment"), run_doctor);
-    doctor.app.add_option("ENV", doctor.options.environment, tr("Its folder or name; by default the active one"));
-    doctor.app.add_option("--workers", doctor.options.workers, tr("How many DataLoader workers you want"))
+    const auto doctor = add(app_, "doctor", tr("Check an environment for problems"), run_doctor);
+    doctor.app.add_option("ENV", doctor.options.environment,
+                          tr("The environment's folder or name (default: the active one)"));
+    doctor.app
+        .add_option("--workers", doctor.options.workers, tr("Check that this many DataLoader workers fit in memory"))
         ->type_name("N")
         ->check(CLI::Range(0, 100'000));
-    doctor.app.add_flag("--fix", doctor.options.fix, tr("Patch, and remove stale locks"));
+    doctor.app.add_flag("--fix", doctor.options.fix, tr("Patch libraries and remove stale lock files"));
     add_gpu_option(doctor.app, doctor.options.gpu);
-    doctor.app.add_flag("--run", doctor.options.run, tr("Also import its packages, and try the GPU"));
+    doctor.app.add_flag("--run", doctor.options.run, tr("Also import the packages and test the GPU"));
     doctor.app.add_flag("-v,--verbose", doctor.options.verbose, tr("Show every finding and check"));
 
-    const auto repair = add(app_, "repair", tr("Mend an environment, and check that it then works"), run_repair);
-    repair.app.add_option("ENV", repair.options.environment, tr("Its folder or name; by default the active one"));
+    const auto repair = add(app_, "repair", tr("Fix an environment, and check that the fix works"), run_repair);
+    repair.app.add_option("ENV", repair.options.environment,
+                          tr("The environment's folder or name (default: the active one)"));
     CLI::Option* dry_run = repair.app.add_flag("--dry-run", repair.options.dry_run, tr("Only show the plan"));
-    repair.app.add_flag("-y,--yes", repair.options.yes, tr("Do not ask"));
-    repair.app.add_flag("--undo", repair.options.undo, tr("Take the last repair back"))->excludes(dry_run);
+    repair.app.add_flag("-y,--yes", repair.options.yes, tr("Do not ask for confirmation"));
+    repair.app.add_flag("--undo", repair.options.undo, tr("Roll back the last repair"))->excludes(dry_run);
     repair.app.add_flag("-v,--verbose", repair.options.verbose, tr("Show every finding in full"));
 
-    const auto explain = add(app_, "explain", tr("Name the cause behind an error log"), run_explain);
-    CLI::Option* log = explain.app.add_option("FILE", explain.options.file, tr("By default, standard input"));
+    const auto explain = add(app_, "explain", tr("Find the cause of the error in a log"), run_explain);
+    CLI::Option* log =
+        explain.app.add_option("FILE", explain.options.file, tr("The log file (default: standard input)"));
     explain.app.add_flag("--clipboard", explain.options.clipboard, tr("Read the log from the clipboard"))
         ->excludes(log);
-    explain.app.add_option("--env", explain.options.environment, tr("Check the cause against this environment"))
+    explain.app.add_option("--env", explain.options.environment, tr("Confirm the cause in this environment"))
         ->type_name("ENV");
     explain.app.add_flag("-v,--verbose", explain.options.verbose, tr("Show every finding in full"));
 
-    CLI::App& runner = *app_.add_subcommand("run", tr("Run a command, and explain it if it fails"));
+    CLI::App& runner = *app_.add_subcommand("run", tr("Run a command, and explain the error if it fails"));
     runner.add_flag("-v,--verbose", run_options_.verbose, tr("Show every finding in full"));
-    runner.add_option("--data-dir", run_options_.data_dir, tr("Where the ledger is"))->type_name("DIR");
+    runner.add_option("--data-dir", run_options_.data_dir, tr("Folder that holds the ledger of patches"))
+        ->type_name("DIR");
     describe_language_option(runner);
-    runner.add_option("COMMAND", run_options_.name, tr("With its arguments, as in: python train.py --epochs 3"))
+    runner
+        .add_option("COMMAND", run_options_.name,
+                    tr("The command and its arguments, for example: python train.py --epochs 3"))
         ->required();
     runner.callback([this] { action_ = [this] { return run_command(run_options_); }; });
 
-    const auto top = add(app_, "top", tr("Measure the commit of each running Python job"), run_top);
+    const auto top = add(app_, "top", tr("Show the memory that each running Python job has committed"), run_top);
     top.app.add_flag("--watch", top.options.watch, tr("Keep refreshing"));
-    top.app.add_flag("--all", top.options.all, tr("Other programs too"));
+    top.app.add_flag("--all", top.options.all, tr("Include programs other than Python"));
 
     CLI::App& config = *app_.add_subcommand("config", tr("Check or show settings"))->require_subcommand(1);
     const auto check = add(config, "check", tr("Validate a settings file"), run_config_check);
     check.app.add_option("FILE", check.options.file)->required();
-    add(config, "show", tr("Show each setting in force and where it comes from"), run_config_show);
+    add(config, "show", tr("Show each effective setting and its source"), run_config_show);
 
-    const auto selftest =
-        add(app_, "selftest", tr("Prove on this Windows machine that the installed service works"), run_selftest);
+    const auto selftest = add(app_, "selftest", tr("Test the installed service on this Windows machine"), run_selftest);
     selftest.app.add_flag("--strict", selftest.options.strict, tr("Exit with 1 unless every check passes"));
   }
 
   void add_notice_commands() {
-    const auto notices = add(app_, "notices", tr("List what nvpe has told you"), run_notices);
-    CLI::Option* off = notices.app.add_flag("--off", notices.options.off, tr("Silence your notices"));
-    notices.app.add_flag("--on", notices.options.on, tr("Turn your notices on again"))->excludes(off);
+    const auto notices = add(app_, "notices", tr("List the notices that nvpe has shown you"), run_notices);
+    CLI::Option* off = notices.app.add_flag("--off", notices.options.off, tr("Turn off your notices"));
+    notices.app.add_flag("--on", notices.options.on, tr("Turn your notices back on"))->excludes(off);
     notices.app.add_option("--look-at", notices.options.look_at)->group("");
     notices.app.add_flag("--look-at-commit", notices.options.look_at_commit)->group("");
 
-    const auto menu = add(app_, "menu", tr("Pick one of your environments, check it and repair it"), run_menu);
-    CLI::Option* top = menu.app.add_flag("--top", menu.options.top, tr("Begin with the running jobs"));
-    menu.app.add_option("ENV", menu.options.environment, tr("Begin with this environment"))->excludes(top);
+    const auto menu = add(app_, "menu", tr("Choose one of your environments to check and repair"), run_menu);
+    CLI::Option* top = menu.app.add_flag("--top", menu.options.top, tr("Start with the running jobs"));
+    menu.app.add_option("ENV", menu.options.environment, tr("Start with this environment"))->excludes(top);
   }
 
-  void refuse_unknown_command(const std::vector<std::string>& words) {
-    if (words.empty() || words[0].starts_with('-')) return;
+  void refuse_unknown_command(const Arguments& arguments) {
+    if (arguments.empty() || arguments[0].starts_with('-')) return;
     std::vector<std::string_view> names;
     for (const CLI::App* command : app_.get_subcommands({})) names.push_back(command->get_name());
-    if (std::ranges::find(names, words[0]) != names.end()) return;
-    throw Failure(Exit::bad_usage, tr(R"(there is no command "{word}". Did you mean "{guess}"?)",
-                                      {{"word", words[0]}, {"guess", nearest_word(words[0], names)}}));
+    if (std::ranges::find(names, arguments[0]) != names.end()) return;
+    throw Failure(Exit::bad_usage, tr(R"(unknown command "{word}". Did you mean "{guess}"?)",
+                                      {{"word", arguments[0]}, {"guess", nearest_word(arguments[0], names)}}));
   }
 
-  // `help`, `help patch` and `patch /?`.
-  static void spell_out_help(std::vector<std::string>& words) {
-    if (!words.empty() && equal_folded(words[0], "help")) {
-      words.erase(words.begin());
-      words.emplace_back("--help");
-    }
-    std::ranges::replace_if(words, [](const std::string& word) { return word == "/?" || word == "-?"; }, "--help");
-  }
-
-  // fixNvPe.py's --backup took a value, and ours may be followed by a path.
-  static void take_backup_value(std::vector<std::string>& words) {
-    const auto flag = std::ranges::find(words, "--backup");
-    if (flag == words.end() || flag + 1 == words.end()) return;
-    const std::string value = folded(flag[1]);
-    const bool is_off = value.empty() || value == "false" || value == "0" || value == "no" || value == "off";
-    const bool has_input =
-        std::ranges::any_of(words, [](const std::string& word) { return word.starts_with("--input"); });
-    const bool is_on =
-        value == "true" || value == "1" || value == "yes" || value == "on" || (has_input && !value.starts_with('-'));
-    if (is_off || is_on) words.erase(is_off ? flag : flag + 1, flag + 2);
-  }
-
-  CLI::App app_{tr("Keeps old CUDA DLLs from exhausting the paging file, and names the causes of CUDA failures."),
-                "nvpectl"};
+  CLI::App app_{
+      tr("Keeps old CUDA DLLs from exhausting the paging file, and diagnoses and repairs Python GPU environments."),
+      "nvpectl"};
   Language language_;
   std::function<Exit()> action_;
   RunOptions run_options_;
@@ -356,20 +306,20 @@ class CommandLine {
 
 }  // namespace
 
-Exit run_command_line(const std::vector<std::string>& all_words) {
-  std::vector<std::string> words = own_words_of(all_words);
-  const std::size_t word_count = words.size();
-  const bool is_json = std::ranges::find(words, "--json") != words.end();
+Exit run_command_line(const Arguments& all_arguments) {
+  Arguments arguments = own_arguments(all_arguments);
+  const std::size_t argument_count = arguments.size();
+  const bool is_json = std::ranges::find(arguments, "--json") != arguments.end();
   const auto report = [&](Exit exit, const std::exception& error) {
-    print_failure(error.what(), exit, is_json);
+    print_failure(verbatim(error.what()), exit, is_json);
     return exit;
   };
   try {
     const Language displayed = platform::display_language();
     speak(is_json ? Language::english : displayed);
-    const Language chosen = take_language(words, displayed);
+    const Language chosen = take_language(arguments, displayed);
     speak(is_json ? Language::english : chosen);
-    return CommandLine(chosen, word_count).run(words);
+    return CommandLine(chosen, argument_count).run(arguments);
   } catch (const Failure& failure) {
     return report(failure.exit(), failure);
   } catch (const SettingsError& error) {

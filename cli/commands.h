@@ -1,4 +1,4 @@
-// nvpectl's commands, one file each. They return the exit code, or throw.
+// nvpectl's commands, one file each. They return exit_code_for() their verdict, or throw Failure.
 #pragma once
 
 #include <optional>
@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "client/files/editor_options.h"
-#include "core/base/failure.h"
+#include "core/base/verdict.h"
 #include "core/image/gpu_code.h"
 #include "protocol/requests.h"
 
@@ -15,7 +15,7 @@ namespace nvpe::cli {
 // What every command takes.
 struct CommonOptions {
   bool json = false;
-  Language language = Language::english;  // as chosen; with --json, tr() speaks English all the same
+  Language language = Language::english;  // for pages; with --json, all other text is English
   std::string data_dir;
 };
 
@@ -42,11 +42,7 @@ struct InspectOptions : CommonOptions {
   std::optional<Gpu> gpu;
 };
 
-struct PatchCommandOptions : CommonOptions, PatchRequest {
-  std::vector<std::string> paths;
-  std::string input;
-  bool recursive = false;
-};
+struct PatchCommandOptions : CommonOptions, PatchTargets, PatchRequest {};
 
 struct RestoreCommandOptions : CommonOptions, RestoreRequest {
   std::vector<std::string> paths;
@@ -114,8 +110,8 @@ struct SelftestOptions : CommonOptions {
   bool strict = false;
 };
 
-// Reports any failure itself.
-Exit run_command_line(const std::vector<std::string>& all_words);
+// Prints any failure itself.
+Exit run_command_line(const std::vector<std::string>& all_arguments);
 
 Exit run_status(const CommonOptions& options);
 Exit run_list(const ListOptions& options);

@@ -32,12 +32,12 @@ struct SettingAsLines {
   }
 };
 
-// People append a line to the file, and mean the machine.
-std::vector<std::string> notes_on(const std::vector<Root>& roots) {
-  std::vector<std::string> notes;
+// In TOML, a line appended to the file belongs to its last [[root]], which is rarely what was meant.
+Messages notes_on(const std::vector<Root>& roots) {
+  Messages notes;
   const auto note = [&](const Root& root, std::string_view key, std::string_view word) {
     notes.push_back(tr(
-        R"({key} = "{value}" holds only for the root {root}. For the whole machine, it must come before the first [[root]].)",
+        R"({key} = "{value}" applies only to the root {root}. To apply it to the whole machine, move it above the first [[root]].)",
         {{"key", key}, {"value", word}, {"root", root.path}}));
   };
   for (const Root& root : roots) {
@@ -48,27 +48,27 @@ std::vector<std::string> notes_on(const std::vector<Root>& roots) {
 }
 
 void print_settings(const ResolvedSettings& resolved, bool as_json) {
-  for (const std::string& warning : resolved.warnings) warn(warning);
+  for (const std::string& warning : resolved.warnings) warn(verbatim(warning));
   Json settings = Json::object();
   Json sources = Json::object();
-  std::vector<std::vector<std::string>> rows{{tr("SETTING"), tr("VALUE"), tr("FROM")}};
+  Table rows{{tr("SETTING"), tr("VALUE"), tr("SOURCE")}};
   for (const Setting& setting : all_settings()) {
     const std::string name(setting.name);
     const auto origin = resolved.origins.find(name);
-    const std::string source = origin == resolved.origins.end() ? tr("default") : origin->second;
+    const Message source = origin == resolved.origins.end() ? tr("default") : verbatim(origin->second);
     const TypedValue value = setting.value_in(resolved.settings);
     settings[name] = std::visit(SettingAsJson(), value);
-    sources[name] = source;
+    sources[name] = source.english();
     const std::vector<std::string> lines = std::visit(SettingAsLines(), value);
-    rows.push_back({name, lines.empty() ? tr("none") : lines[0], source});
-    for (std::size_t i = 1; i < lines.size(); ++i) rows.push_back({"", lines[i]});
+    rows.push_back({verbatim(name), lines.empty() ? tr("none") : verbatim(lines[0]), source});
+    for (std::size_t i = 1; i < lines.size(); ++i) rows.push_back({{}, verbatim(lines[i])});
   }
-  const std::vector<std::string> notes = notes_on(resolved.settings.roots);
+  const Messages notes = notes_on(resolved.settings.roots);
   if (as_json)
     return print_json(
-        {{"settings", settings}, {"sources", sources}, {"warnings", resolved.warnings}, {"notes", notes}});
+        {{"settings", settings}, {"sources", sources}, {"warnings", resolved.warnings}, {"notes", texts_of(notes)}});
   print_table(rows);
-  for (const std::string& note : notes) say(note);
+  for (const Message& note : notes) say(note);
 }
 
 }  // namespace
@@ -78,12 +78,12 @@ Exit run_config_check(const ConfigCheckOptions& options) {
       resolve_settings(read_settings_file(typed_path(options.file), options.file), platform::windows_variable);
   if (!options.json) say(tr("{file} is valid.", {{"file", options.file}}));
   print_settings(resolved, options.json);
-  return Exit::ok;
+  return exit_code_for({});
 }
 
 Exit run_config_show(const CommonOptions& options) {
   print_settings(installed_settings(), options.json);
-  return Exit::ok;
+  return exit_code_for({});
 }
 
 }  // namespace nvpe::cli

@@ -9,9 +9,9 @@ namespace nvpe::cli {
 namespace {
 
 constexpr NameTable<Command, 4, Translatable> kConfirmations{
-    {{{Command::rescan, tr_later("A scan has begun. nvpectl status shows how it goes.")},
-      {Command::reload, tr_later("The settings are in force. nvpectl config show lists them.")},
-      {Command::pause, tr_later("Paused until nvpectl resume, or until the service restarts.")},
+    {{{Command::rescan, tr_later("A scan has started. nvpectl status shows its progress.")},
+      {Command::reload, tr_later("The settings were reloaded. nvpectl config show lists them.")},
+      {Command::pause, tr_later("Paused until you run nvpectl resume or the service restarts.")},
       {Command::resume, tr_later("Resumed.")}}}};
 
 }  // namespace
@@ -23,7 +23,7 @@ Exit run_control(Command command, const CommonOptions& options) {
   } else {
     say(tr(kConfirmations.name(command)));
   }
-  return Exit::ok;
+  return exit_code_for({});
 }
 
 }  // namespace nvpe::cli

@@ -3,7 +3,6 @@
 
 #include "cli/commands.h"
 #include "cli/output/answer.h"
-#include "cli/output/diagnosis_json.h"
 #include "cli/output/output.h"
 #include "client/examination.h"
 #include "client/importer.h"
@@ -12,6 +11,7 @@
 #include "core/base/message.h"
 #include "core/base/shell.h"
 #include "core/base/text.h"
+#include "diagnose/diagnosis_json.h"
 #include "protocol/json.h"
 #include "protocol/replies.h"
 

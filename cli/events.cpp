@@ -17,10 +17,11 @@ Exit run_events(const EventsOptions& options) {
     for (const EventRecord& event : events) {
       last = event.number;
       if (options.json) continue;
-      say(formatted("{}  {:<7}  {}  {}", event.time, kLevels.name(level_of(event.id)), static_cast<int>(event.id),
-                    event.message));
+      // These are the Event Log's records, which are always in English.
+      say(verbatim(formatted("{}  {:<7}  {}  {}", event.time, kLevels.name(level_of(event.id)),
+                             static_cast<int>(event.id), event.message)));
     }
-    if (!options.follow) return Exit::ok;
+    if (!options.follow) return exit_code_for({});
   }
 }
 

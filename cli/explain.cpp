@@ -3,12 +3,12 @@
 #include <utility>
 
 #include "cli/output/answer.h"
-#include "cli/output/diagnosis_json.h"
 #include "cli/output/output.h"
 #include "client/confirmed_explanation.h"
 #include "client/files/typed_path.h"
 #include "core/base/json.h"
 #include "core/base/message.h"
+#include "diagnose/diagnosis_json.h"
 #include "platform/console.h"
 #include "platform/files.h"
 

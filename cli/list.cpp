@@ -19,9 +19,9 @@ Exit run_list(const ListOptions& options) {
   } else {
     for (FileResult& result : results) name_jobs_using(result.path, result.outcome);
     print_files(results);
-    if (list.omitted > 0) say(tr("{count} more have no GPU code.", {{"count", list.omitted}}));
+    if (list.omitted > 0) say(tr("Files without GPU code that are not listed: {count}.", {{"count", list.omitted}}));
   }
-  return exit_for(results);
+  return exit_code_for(verdict_on(results));
 }
 
 }  // namespace nvpe::cli

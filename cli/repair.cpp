@@ -3,7 +3,6 @@
 
 #include "cli/commands.h"
 #include "cli/output/answer.h"
-#include "cli/output/diagnosis_json.h"
 #include "cli/output/output.h"
 #include "cli/repair/readiness.h"
 #include "cli/repair/search.h"
@@ -12,6 +11,7 @@
 #include "core/base/message.h"
 #include "core/base/shell.h"
 #include "core/base/text.h"
+#include "diagnose/diagnosis_json.h"
 #include "diagnose/doctor/checks.h"
 #include "platform/machine.h"
 

@@ -1,28 +1,27 @@
-#include <algorithm>
 #include <fstream>
 
 #include "cli/output/output.h"
-#include "cli/report/fleet.h"
-#include "cli/report/gather.h"
-#include "cli/report/roster.h"
 #include "client/files/typed_path.h"
+#include "client/local_report.h"
 #include "core/base/encoding.h"
 #include "core/base/json.h"
-#include "core/base/lists.h"
-#include "core/base/path.h"
 #include "core/base/text.h"
 #include "platform/files.h"
 #include "platform/machine.h"
 #include "python/installed/lookup.h"
+#include "report/csv.h"
+#include "report/merge.h"
+#include "report/pages/pages.h"
+#include "report/roster.h"
 
 namespace nvpe::cli {
 namespace {
 
-// In `report --merge --csv one.json two.json`, the file's name is missing.
+// In `report --merge --csv one.json two.json`, the user forgot the name of the CSV file.
 void refuse_to_overwrite_a_report(const std::string& typed) {
   const std::string start = decoded_text(peek_text(*platform::open_disk(Links::follow), typed_path(typed), 64));
   if (ends_with_folded(typed_path(typed), ".json") || trimmed(start).starts_with('{')) {
-    throw Failure(Exit::bad_usage, tr("{file} looks like a report in JSON, and is not overwritten. --html and --csv "
+    throw Failure(Exit::bad_usage, tr("{file} looks like a saved report, so it was not overwritten. --html and --csv "
                                       "each take the name of the file to write",
                                       {{"file", typed}}));
   }
@@ -34,15 +33,17 @@ void refuse_bad_options(const ReportOptions& options) {
     throw Failure(Exit::bad_usage, tr("report needs --html FILE, --csv FILE or --json"));
   if (!options.html.empty() && options.html == options.csv)
     throw Failure(Exit::bad_usage, tr("--html and --csv name the same file"));
+  if (options.merge && options.paths.empty())
+    throw Failure(Exit::bad_usage, tr("--merge needs files saved from nvpectl report --json, or their folder"));
   for (const std::string& output : {options.html, options.csv}) {
     if (output.empty()) continue;
     refuse_to_overwrite_a_report(output);
     if (options.roster && equal_folded(typed_path(output), typed_path(*options.roster)))
-      throw Failure(Exit::bad_usage, tr("{file} is the roster, and is not overwritten", {{"file", output}}));
+      throw Failure(Exit::bad_usage, tr("{file} is the roster, so it was not overwritten", {{"file", output}}));
   }
 }
 
-// Nothing is written for an empty name.
+// Does nothing if the name is empty.
 class OutputFile {
  public:
   explicit OutputFile(std::string typed) : typed_(std::move(typed)) {
@@ -51,95 +52,85 @@ class OutputFile {
     check();
   }
 
-  void save(Language language, const std::function<std::string()>& text) {
+  void save(const std::function<std::string()>& text) {
     if (typed_.empty()) return;
-    {
-      const InLanguage of_the_file(language);
-      file_ << text() << std::flush;
-    }
+    file_ << text() << std::flush;
     check();
   }
 
  private:
   void check() const {
-    if (!file_)
-      throw Failure(Exit::bad_usage,
-                    tr("cannot write {file}. Is its folder there, and is it closed in Excel?", {{"file", typed_}}));
+    if (file_) return;
+    throw Failure(
+        Exit::bad_usage,
+        tr("cannot write {file}. Check that its folder exists and that it is not open in Excel", {{"file", typed_}}));
   }
 
   std::string typed_;
   std::ofstream file_;
 };
 
+Exit finish_with(const Verdict& verdict, const ReportOptions& options) {
+  constexpr std::size_t kMostShown = 10;
+  for (Messages reasons : {verdict.problems, verdict.unchecked}) {
+    if (reasons.size() > kMostShown) {
+      reasons[kMostShown - 1] = tr("And {count} more.", {{"count", reasons.size() - kMostShown + 1}});
+      reasons.resize(kMostShown);
+    }
+    warn_of_each(reasons);
+  }
+  if (!options.json) say(verdict_sentence(verdict));
+  return exit_code_for(verdict);
+}
+
 Exit report_one_machine(const ReportOptions& options) {
+  const ReportRequest request{options.data_dir, options.paths, options.gpu,
+                              std::chrono::seconds(options.time_limit_seconds),
+                              options.csv.empty() ? language() : Language::english};
   std::optional<OutputFile> html;
   std::optional<OutputFile> csv;
-  const GatheredReport gathered = gather_report(options, [&] {
+  const Report report = make_report(request, [&] {
     html.emplace(options.html);
     csv.emplace(options.csv);
     platform::give_up_all_but_reading();
   });
-  const Report& report = gathered.report;
-  for (const Bilingual& problem : report.problems) warn(problem.text());
-  html.value().save(options.language, [&] { return report_html(report); });
-  csv.value().save(Language::english, [&] { return report_csv(report); });
+  html.value().save([&] { return report_html(report, options.language); });
+  csv.value().save([&] { return report_csv(report); });
   if (options.json) print_json(report_json(report));
   for (const std::string& file : {options.html, options.csv}) {
     if (options.json || file.empty()) continue;
     say(tr_count("Wrote {file}, with {count} environment.", "Wrote {file}, with {count} environments.",
                  report.environments.size(), {{"file", file}}));
   }
-  return gathered.exit;
+  return finish_with(health_of(report).verdict(), options);
 }
 
-std::vector<std::string> report_files(Disk& disk, const std::vector<std::string>& typed_paths,
-                                      std::vector<PassedOver>& unlisted) {
-  std::vector<std::string> files;
-  for (const std::string& typed : typed_paths) {
-    const std::vector<std::string> paths = paths_matching(disk, typed_path(typed));
-    if (paths.empty()) throw Failure(Exit::bad_usage, verbatim(does_not_exist(typed)));
-    for (const std::string& path : paths) {
-      if (disk.probe(path) != EntryKind::folder) {
-        files.push_back(path);
-        continue;
-      }
-      const auto take = [&](const std::string& found, const Entry& entry) {
-        // A deduplicated or tiered file is listed as a link.
-        if (entry.kind != EntryKind::folder && ends_with_folded(entry.name, ".json")) files.push_back(found);
-        return true;
-      };
-      walk(disk, path, take, [&](const std::string& folder, const IoError& error) {
-        unlisted.push_back({folder, Bilingual(error.what())});
-      });
-    }
-  }
-  return files;
-}
-
-Fleet gather_fleet(const ReportOptions& options) {
-  if (options.paths.empty())
-    throw Failure(Exit::bad_usage, tr("--merge needs the files of nvpectl report --json, or their folder"));
+Fleet read_fleet(const ReportOptions& options) {
   const auto disk = platform::open_disk(Links::follow);
-  std::vector<PassedOver> unlisted;
-  Fleet fleet =
-      merge_reports(*disk, report_files(*disk, options.paths, unlisted), options.gpu, std::chrono::system_clock::now());
-  add_all(fleet.passed_over, std::move(unlisted));
-  for (const auto& [file, reason] : fleet.passed_over)
-    warn(tr("passed over {file}: {reason}.", {{"file", file}, {"reason", reason.text()}}));
+  std::vector<std::string> paths;
+  for (const std::string& typed : options.paths) {
+    const std::vector<std::string> matches = paths_matching(*disk, typed_path(typed));
+    if (matches.empty()) throw Failure(Exit::bad_usage, tr("{path} does not exist", {{"path", typed_path(typed)}}));
+    add_all(paths, matches);
+  }
+  Fleet fleet = merge_reports(*disk, paths, options.gpu,
+                              std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()));
+  for (const auto& [file, reason] : fleet.skipped)
+    warn(tr("skipped {file}: {reason}.", {{"file", file}, {"reason", reason}}));
   for (const auto& [file, reason] : fleet.superseded)
-    warn(tr("not counted: {file}, since {reason}.", {{"file", file}, {"reason", reason.text()}}));
+    warn(tr("{file} is not counted: {reason}.", {{"file", file}, {"reason", reason}}));
   if (options.roster) {
-    std::vector<std::string> hosts;
-    std::ranges::transform(fleet.machines, std::back_inserter(hosts), &FleetMachine::host);
-    fleet.missing = missing_from_roster(*disk, typed_path(*options.roster), hosts);
+    RosterComparison comparison = compare_with_roster(*disk, typed_path(*options.roster), fleet.hosts());
+    if (!comparison.warning.empty()) warn(comparison.warning);
+    fleet.missing = std::move(comparison.missing);
   } else if (fleet.machines.empty()) {
     throw Failure(Exit::bad_usage,
-                  tr("there is no report to merge. Each machine writes one with: nvpectl report --json"));
+                  tr("there are no reports to merge. On each machine, save the output of: nvpectl report --json"));
   }
   return fleet;
 }
 
-void tell_of_merge(const ReportOptions& options, const Fleet& fleet) {
+void print_merge(const ReportOptions& options, const Fleet& fleet) {
   for (const std::string& file : {options.html, options.csv}) {
     if (file.empty()) continue;
     say(tr_count("Wrote {file}, with {count} machine.", "Wrote {file}, with {count} machines.", fleet.machines.size(),
@@ -149,29 +140,19 @@ void tell_of_merge(const ReportOptions& options, const Fleet& fleet) {
   say(fleet.missing->empty() ? tr("Every machine in the roster has a report.")
                              : tr_count("{count} machine in the roster has no report:",
                                         "{count} machines in the roster have no report:", fleet.missing->size()));
-  for (const std::string& name : *fleet.missing) say("  " + name);
+  for (const std::string& name : *fleet.missing) say(indented(verbatim(name)));
 }
 
 Exit report_many_machines(const ReportOptions& options) {
-  const Fleet fleet = gather_fleet(options);
-  OutputFile(options.html).save(options.language, [&] { return fleet_html(fleet); });
-  OutputFile(options.csv).save(Language::english, [&] { return fleet_csv(fleet); });
+  const Fleet fleet = read_fleet(options);
+  OutputFile(options.html).save([&] { return fleet_html(fleet, options.language); });
+  OutputFile(options.csv).save([&] { return fleet_csv(fleet); });
   if (options.json) {
     print_json(fleet_json(fleet));
   } else {
-    tell_of_merge(options, fleet);
+    print_merge(options, fleet);
   }
-  if (!fleet.missing_names().empty()) return Exit::needs_attention;
-  // As for one machine, doctor's findings do not count.
-  const auto needs_attention = [](const FleetMachine& machine) {
-    return !machine.problems.empty() ||
-           std::ranges::any_of(machine.environments, [](const FleetEnvironment& environment) {
-             return environment.writable_bytes > 0 || environment.failed_files > 0 ||
-                    !environment.breaks_because.empty();
-           });
-  };
-  return fleet.passed_over.empty() && std::ranges::none_of(fleet.machines, needs_attention) ? Exit::ok
-                                                                                            : Exit::needs_attention;
+  return finish_with(fleet.verdict(), options);
 }
 
 }  // namespace

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <thread>
 
-#include "cli/output/diagnosis_json.h"
 #include "cli/output/output.h"
 #include "core/base/json.h"
 #include "core/base/message.h"
 #include "core/base/text.h"
+#include "diagnose/diagnosis_json.h"
 #include "diagnose/top/job_advice.h"
 #include "platform/console.h"
 #include "platform/processes.h"

@@ -2,18 +2,23 @@ add_library(nvpe_client STATIC
   ask.cpp
   confirmed_explanation.cpp
   environment_choice.cpp
+  event_logs.cpp
   examination.cpp
   feedback.cpp
   files/backup.cpp
   files/coverage_forecast.cpp
   files/editor.cpp
+  files/file_result.cpp
   files/file_search.cpp
   files/local_disk.cpp
+  files/operations.cpp
   files/typed_path.cpp
+  history_listing.cpp
   importer.cpp
   installed_settings.cpp
+  local_report.cpp
   repair_history.cpp
   running_jobs.cpp
   scratch_folder.cpp
   trust.cpp)
-target_link_libraries(nvpe_client PUBLIC nvpe_access nvpe_diagnose nvpe_user_platform)
+target_link_libraries(nvpe_client PUBLIC nvpe_access nvpe_report nvpe_user_platform)

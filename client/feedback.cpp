@@ -26,16 +26,14 @@ Progress::~Progress() {
   if (shown_ > 0) print_to_error('\r' + std::string(shown_, ' ') + '\r');
 }
 
-void Progress::step(const Message& what) {
-  show(verbatim(formatted("{} {}...", ++count_, what.text())));
-}
+void Progress::step(const Message& what) { show(verbatim(formatted("{} {}...", ++count_, what.text()))); }
 
 void Progress::show(const Message& message) {
   using namespace std::chrono_literals;
   const auto now = std::chrono::steady_clock::now();
   if (now < next_) return;
   const bool is_live = platform::is_terminal(Stream::error);
-  const std::string line = printable(message.text());
+  const std::string line = printable(message.text(language_));
   const std::size_t width = display_width(line);
   print_to_error(is_live ? formatted("\r{}{}", line, std::string(shown_ - std::min(shown_, width), ' ')) : line + '\n');
   shown_ = is_live ? std::max(shown_, width) : 0;

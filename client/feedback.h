@@ -27,6 +27,7 @@ class Progress {
 
  private:
   std::chrono::steady_clock::time_point next_ = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+  Language language_ = language();
   std::uint64_t count_ = 0;
   std::size_t shown_ = 0;
 };

@@ -3,7 +3,7 @@ configure_file(version.h.in version.h)
 add_library(nvpe_core STATIC
   base/disk.cpp base/encoding.cpp base/format.cpp base/letter_case.cpp base/links.cpp base/path.cpp
   base/printable.cpp base/replacement.cpp base/message.cpp base/pattern.cpp base/shell.cpp base/text.cpp base/versions.cpp
-  base/mutable_disk.cpp base/time.cpp machine/trouble.cpp
+  base/mutable_disk.cpp base/time.cpp
   env/editable.cpp env/environment.cpp env/names.cpp env/package_hashes.cpp env/wheel_record.cpp
   image/fatbin.cpp image/gpu_code.cpp image/gpu_fit.cpp image/gpu_names.cpp image/lief_check.cpp image/linkage.cpp image/pe_headers.cpp image/sample_dll.cpp
   jobs/command_processes.cpp jobs/console_text.cpp

@@ -15,7 +15,7 @@ add_library(nvpe_diagnose STATIC
    repair/health.cpp repair/resolving.cpp
    explain/explain.cpp explain/frame.cpp explain/handlers.cpp explain/incidents.cpp explain/log_facts.cpp
   explain/log_parser.cpp explain/log_text.cpp  explain/phrase_scanner.cpp log_rules.cpp
-  run/failed_command.cpp top/job_advice.cpp)
+  diagnosis_json.cpp run/failed_command.cpp top/job_advice.cpp)
 set_source_files_properties( log_rules.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(nvpe_diagnose PUBLIC nvpe_python)
 nvpe_guide_fuzzers(nvpe_diagnose)

@@ -24,8 +24,11 @@ BUILT_ON = {
     "service": SHARED | {"platform", "service/engine"},
     "notify/rules": {"core", "protocol", "diagnose"},
     "notify": {"core", "protocol", "platform", "notify/rules"},
-    "client": SHARED | {"python", "diagnose", "platform"},
-    "cli": SHARED | {"python", "diagnose", "platform", "notify/rules", "client"},
+    "report/pages": {"core", "diagnose", "report"},
+    "report": {"core", "config", "protocol", "python", "diagnose"},
+    "client": SHARED | {"python", "diagnose", "platform", "report"},
+    "selftest": SHARED | {"platform", "report", "client"},
+    "cli": SHARED | {"python", "diagnose", "platform", "notify/rules", "report", "report/pages", "client", "selftest"},
     "wix": {"core", "config", "platform"},
 }
 

@@ -110,7 +110,7 @@ class Menu {
     try {
       work();
     } catch (const std::exception& error) {
-      print_failure(error.what(), Exit::needs_attention, false);
+      print_failure(verbatim(error.what()), Exit::needs_attention, false);
       pause();
     }
   }

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/message.h"
 #include "diagnose/explain/explain.h"
 #include "diagnose/finding.h"
 #include "platform/console.h"

@@ -34,20 +34,32 @@ void say(const Message& line) { say(line.text()); }
 
 void say(std::string_view line) { print_text(printable(line) + '\n'); }
 
+void warn_of_each(const Messages& lines) {
+  for (const Message& line : lines) warn(line);
+}
+
+Message indented(const Message& line, std::string_view prefix) { return joined(Messages{verbatim(prefix), line}, {}); }
+
 void print_json(const Json& fields, int indent) { print_text(json_text(with_schema(fields), indent) + '\n'); }
 
-// With its host and time, since a scheduled task collects it in the place of a report.
-void print_failure(std::string_view message, Exit exit, bool as_json) {
+// The JSON has the host and time, because a scheduled task saves it in place of a report.
+void print_failure(const Message& message, Exit exit, bool as_json) {
   warn(message);
   try {
     if (as_json)
       print_json({{"error", kFailureNames.name(exit)},
-                  {"message", message},
+                  {"message", message.english()},
                   {"host", platform::host_name()},
                   {"time", iso_time(std::chrono::system_clock::now())}});
   } catch (const std::runtime_error&) {
-    return;  // the exit code tells of a failure already
+    return;  // the exit code already shows the failure
   }
+}
+
+void print_table(const Table& rows, const std::set<std::size_t>& right_aligned) {
+  std::vector<std::vector<std::string>> texts;
+  for (const Messages& row : rows) texts.push_back(texts_of(row));
+  print_table(texts, right_aligned);
 }
 
 void print_table(const std::vector<std::vector<std::string>>& rows, const std::set<std::size_t>& right_aligned) {

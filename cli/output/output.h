@@ -1,4 +1,4 @@
-// All that nvpectl prints passes through here, so no name can steer the terminal.
+// All of nvpectl's output passes through here, so that no file name can send control codes to the terminal.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
@@ -12,15 +12,20 @@
 
 namespace nvpe::cli {
 
-// For text of our own, such as the help. These throw Failure if the output cannot be written.
+// For our own text, such as the help. These throw Failure if the output cannot be written.
 void print_text(std::string_view text);
 void say(const Message& line = {});
 void say(std::string_view line);
+void warn_of_each(const Messages& lines);
+Message indented(const Message& line, std::string_view prefix = "  ");
 
 void print_json(const nlohmann::ordered_json& fields, int indent = 2);
-void print_failure(std::string_view message, Exit exit, bool as_json);
+void print_failure(const Message& message, Exit exit, bool as_json);
 
-// Aligned columns. Those in `right_aligned` hold numbers.
+using Table = std::vector<Messages>;
+
+// `right_aligned` lists the columns that hold numbers.
+void print_table(const Table& rows, const std::set<std::size_t>& right_aligned = {});
 void print_table(const std::vector<std::vector<std::string>>& rows, const std::set<std::size_t>& right_aligned = {});
 
 }  // namespace nvpe::cli

@@ -25,15 +25,15 @@ constexpr std::array<ParserError, 7> kParserErrors{{
 
 }  // namespace
 
-std::string translated_parser_error(std::string_view error) {
-  if (language() == Language::english) return std::string(error);
+Message translated_parser_error(std::string_view error) {
+  if (language() == Language::english) return verbatim(error);
   for (const ParserError& known : kParserErrors) {
     if (std::optional<Groups> groups = Pattern(known.pattern).find(error)) {
       groups->resize(3);
       return tr(known.message, {{"first", groups->at(1)}, {"second", groups->at(2)}});
     }
   }
-  return std::string(error);
+  return verbatim(error);
 }
 
 }  // namespace nvpe::cli

@@ -42,7 +42,7 @@ void make_backup(Disk& disk, const std::string& path, bool is_original) {
   const auto file = disk.open(path, Access::read);
   const auto copy = disk.open(backup, Access::read);
   if (file->info().id == copy->info().id || !have_same_bytes(*file, *copy)) {
-    throw IoError(Fault::other, "create", backup, tr("it exists already, and is no copy of this file"));
+    throw IoError(Fault::other, "create", backup, tr("it already exists, and is not a copy of this file"));
   }
 }
 

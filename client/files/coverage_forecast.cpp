@@ -30,10 +30,10 @@ VerifiedFile verified_file_of(Disk& disk, const std::string& path, const Outcome
           .forces_integrity = outcome.reason == Reason::force_integrity};
 }
 
-std::string covered_as(const std::string& account, Mode mode) {
-  if (mode == Mode::audit) return tr("covers it as {account}, but only audits.", {{"account", account}});
-  return mode == Mode::restore ? tr("covers it as {account}, and is set to restore.", {{"account", account}})
-                               : tr("covers it as {account}.", {{"account", account}});
+Message covered_as(const Message& account, Mode mode) {
+  if (mode == Mode::audit) return tr("The service covers it as {account}, in audit mode.", {{"account", account}});
+  return mode == Mode::restore ? tr("The service covers it as {account}, in restore mode.", {{"account", account}})
+                               : tr("The service covers it as {account}.", {{"account", account}});
 }
 
 }  // namespace
@@ -45,14 +45,14 @@ CoverageForecast::CoverageForecast(CrawlKnowledge links)
   gate_.protection().start_over(std::move(links));
 }
 
-std::string CoverageForecast::sentence_for(const std::string& path, const Outcome& outcome) {
+Message CoverageForecast::sentence_for(const std::string& path, const Outcome& outcome) {
   try {
     const PathRules rules = rules_for(path);
-    const std::string verdict = verdict_on(path, rules, outcome);
-    return installed_scope_ ? tr("The service is not running. Once it is, it {verdict}", {{"verdict", verdict}})
-                            : tr("The service {verdict}", {{"verdict", verdict}});
+    const Message forecast = forecast_for(path, rules, outcome);
+    return installed_scope_ ? tr("The service is not running. Once it starts: {forecast}", {{"forecast", forecast}})
+                            : forecast;
   } catch (const std::runtime_error& error) {
-    return tr("Whether the service covers it cannot be told: {cause}.", {{"cause", error.what()}});
+    return tr("Cannot determine whether the service covers it: {cause}.", {{"cause", error.what()}});
   }
 }
 
@@ -68,66 +68,66 @@ PathRules CoverageForecast::rules_for(const std::string& path) {
   return path_rules(*installed_scope_, path);
 }
 
-std::string CoverageForecast::verdict_on(const std::string& path, const PathRules& rules, const Outcome& outcome) {
-  if (!rules.coverage) return tr("does not cover it: {cause}.", {{"cause", rules.rule_against}});
+Message CoverageForecast::forecast_for(const std::string& path, const PathRules& rules, const Outcome& outcome) {
+  if (!rules.coverage) return tr("The service does not cover it: {cause}.", {{"cause", rules.rule_against}});
   const Coverage& coverage = *rules.coverage;
   const auto disk = platform::open_disk(Links::refuse);
   const auto [known, is_new] = environments_.try_emplace(std::string(parent_of(path)));
   if (is_new) known->second = enclosing_environment(*disk, known->first);
   const std::optional<Environment>& environment = known->second;
-  if (!is_library_name(name_of(path))) return tr("does not cover it: its name ends in neither .dll nor .pyd.");
+  if (!is_library_name(name_of(path))) return tr("The service does not cover it: it is not a .dll or .pyd file.");
   if (!coverage.in_configured_root && !(environment && is_within(environment->path, coverage.scan_root))) {
-    return tr("does not cover it: it is in no Python environment and no root.");
+    return tr("The service does not cover it: it is not in a Python environment or a root.");
   }
   if (const auto protection = protection_of(*disk, path, rules, environment, outcome)) return *protection;
   const bool is_ever_edited = outcome.writable || outcome.state == State::patched;
-  const std::variant<std::string, Uncovered> acting =
+  const std::variant<Message, Uncovered> acting =
       acting_for(path, coverage, is_ever_edited ? kRightsToEdit : kRightsToRead);
   if (const auto* uncovered = std::get_if<Uncovered>(&acting)) {
-    return tr("does not cover it: {cause}. Whoever can write it can run: nvpectl patch {path}",
+    return tr("The service does not cover it: {cause}. Anyone with write access can run: nvpectl patch {path}",
               {{"cause", uncovered->cause}, {"path", as_argument(path)}});
   }
-  return covered_as(std::get<std::string>(acting), rules.mode);
+  return covered_as(std::get<Message>(acting), rules.mode);
 }
 
-std::optional<std::string> CoverageForecast::protection_of(Disk& disk, const std::string& path, const PathRules& rules,
-                                                           const std::optional<Environment>& environment,
-                                                           const Outcome& outcome) {
+std::optional<Message> CoverageForecast::protection_of(Disk& disk, const std::string& path, const PathRules& rules,
+                                                       const std::optional<Environment>& environment,
+                                                       const Outcome& outcome) {
   if (rules.mode == Mode::restore) return std::nullopt;
   if (!scope_) {
     MachineFacts machine = platform::read_machine();
-    machine.app_control.reset();  // the answer's mode allows for that
+    machine.app_control.reset();  // the mode in the reply already reflects it
     scope_.emplace(rules.settings, std::move(machine));
   }
   const Candidate candidate{disk, path, *scope_, rules.coverage.value(), environment};
   const bool is_patched = outcome.state == State::patched;
   if (const auto regret = is_patched ? gate_.protection().regret(candidate, outcome.file) : std::nullopt)
-    return tr("was to leave it alone, but {reason}", {{"reason", regret->explanation}});
+    return tr("The service should have skipped it, but {reason}", {{"reason", regret->explanation}});
   const std::optional<Objection> objection =
       outcome.writable
           ? gate_.objection(candidate, verified_file_of(disk, path, outcome), Moment::before_record, Clock::now())
           : gate_.protection().objection(candidate, FileInfo{});
   if (!objection || (is_patched && objection->reason == Reason::cached)) return std::nullopt;
-  return tr(objection->reason == Reason::opted_out ? tr_later("leaves it alone: it is {reason}.")
-                                                   : tr_later("leaves it alone: {reason}."),
+  return tr(objection->reason == Reason::opted_out ? tr_later("The service skips it: it is {reason}.")
+                                                   : tr_later("The service skips it: {reason}."),
             {{"reason", objection->explanation}});
 }
 
-std::variant<std::string, CoverageForecast::Uncovered> CoverageForecast::acting_for(const std::string& path,
-                                                                                    const Coverage& coverage,
-                                                                                    std::uint32_t rights) {
+std::variant<Message, CoverageForecast::Uncovered> CoverageForecast::acting_for(const std::string& path,
+                                                                                const Coverage& coverage,
+                                                                                std::uint32_t rights) {
   const Security security = disks_->pin(std::string(parent_of(path)))->examine(path).security;
   const auto may = [&](const Principal& principal) {
     return is_granted(security, service_token_for(principal), rights);
   };
-  std::string usual = name_of_principal(coverage.principal);
+  Message usual = verbatim(name_of_principal(coverage.principal));
   if (may(coverage.principal)) return usual;
   if (!coverage.is_automatic)
-    return Uncovered{tr("act_as has it act as {account}, whom the file's ACL denies", {{"account", usual}})};
+    return Uncovered{tr("act_as is set to {account}, and the file's ACL denies that account", {{"account", usual}})};
 
   const std::variant<Permit, OwnerRefusal> verdict = check_owner(*disks_, coverage, path);
   if (const OwnerRefusal* refusal = std::get_if<OwnerRefusal>(&verdict)) {
-    return Uncovered{tr("the file's ACL denies {account}, and nvpe does not act as its owner, since {cause}",
+    return Uncovered{tr("the file's ACL denies {account}, and nvpe does not act as its owner, because {cause}",
                         {{"account", usual}, {"cause", refusal->cause}})};
   }
   const Principal& owner = std::get<Permit>(verdict).principal();

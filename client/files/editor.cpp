@@ -1,5 +1,6 @@
 #include "client/files/editor.h"
 
+#include <algorithm>
 #include <thread>
 
 #include "access/compaction.h"
@@ -18,13 +19,13 @@
 namespace nvpe {
 namespace {
 
-constexpr std::uint32_t kNoOwner = 0;  // only the service shares its ledger out among users
+constexpr std::uint32_t kNoOwner = 0;  // only the service's ledger has a quota for each user
 
-// The service may have the file for a moment. A job that has it loaded will not let go so soon.
-template <class Try>
-Outcome with_patience(Try attempt) {
+// The service may have the file open for a moment. A job that has loaded it is not worth waiting for.
+template <class Attempt>
+Outcome with_retries(Attempt attempt) {
   Outcome outcome = attempt();
-  for (int tries = 0; outcome.is_in_use() && tries < 5; ++tries) {
+  for (int retries = 0; outcome.is_in_use() && retries < 5; ++retries) {
     std::this_thread::sleep_for(std::chrono::milliseconds(40));
     outcome = attempt();
   }
@@ -57,8 +58,8 @@ Editor::Editor(const std::string& data_dir)
       lacks_named_ledger_(is_folder_named_ && !is_on_disk(ledgers_.own().path())) {}
 
 Outcome Editor::inspect(const std::string& path) {
-  Outcome outcome = with_patience([&] { return patch_file(*disk_, ledgers_, path, {.dry_run = true}); });
-  has_met_unexplained_ = has_met_unexplained_ || outcome.state == State::healthy;
+  Outcome outcome = with_retries([&] { return patch_file(*disk_, ledgers_, path, {.dry_run = true}); });
+  has_seen_unexplained_ = has_seen_unexplained_ || outcome.state == State::healthy;
   add_gpu_code(*disk_, path, outcome);
   return outcome;
 }
@@ -75,16 +76,16 @@ Outcome Editor::patch(const std::string& path, const PatchRequest& options) {
                          .dry_run = options.dry_run,
                          .prepare_record = prepare};
   Outcome outcome =
-      concluded(EditAction::patched, path, with_patience([&] { return patch_file(*disk_, ledgers_, path, how); }));
-  if (outcome.reason == Reason::is_signed) outcome.add_note(tr("--signed patches it anyway"));
-  // Even if it is in use now: the service may then finish the job.
+      finish(EditAction::patched, path, with_retries([&] { return patch_file(*disk_, ledgers_, path, how); }));
+  if (outcome.reason == Reason::is_signed) outcome.add_note(tr("use --signed to patch it anyway"));
+  // The hold is released even if the file is in use, so that the service can patch it later.
   try {
     if (edited) {
       gate_.holds().release(*edited);
       publish(published_holds_);
     }
   } catch (const std::runtime_error& error) {
-    outcome.add_note(tr("a hold on it remains: {cause}", {{"cause", error.what()}}));
+    outcome.add_note(tr("its hold could not be removed: {cause}", {{"cause", error.what()}}));
   }
   return outcome;
 }
@@ -101,7 +102,7 @@ Outcome Editor::patch_where_allowed(const std::string& path, const Scope& scope,
     return kNoOwner;
   };
   const PatchOptions how{.dry_run = dry_run, .decide = decide, .prepare_record = prepare};
-  return concluded(EditAction::patched, path, with_patience([&] { return patch_file(*disk_, ledgers_, path, how); }));
+  return finish(EditAction::patched, path, with_retries([&] { return patch_file(*disk_, ledgers_, path, how); }));
 }
 
 Outcome Editor::restore(const std::string& path, bool named_by_user, const RestoreRequest& options) {
@@ -119,52 +120,48 @@ Outcome Editor::restore(const std::string& path, bool named_by_user, const Resto
       Authorship authorship(*disks_, path, profiles);
       return hashes_->of(path, [&](const std::string& list) { return authorship.counts(list); });
     };
-  return concluded(EditAction::restored, path,
-                   with_patience([&] { return restore_file(*disk_, ledgers_, path, how); }));
+  return finish(EditAction::restored, path, with_retries([&] { return restore_file(*disk_, ledgers_, path, how); }));
 }
 
 void Editor::compact_own_records() {
   for (const std::string& failure : compact_journals(*own_disk_, folder_to_compact_, *disk_, Compact::if_grown)) {
-    warn(tr("not compacted: {cause}", {{"cause", failure}}));
+    warn(tr("could not compact the ledger: {cause}", {{"cause", failure}}));
   }
 }
 
-std::vector<std::string> Editor::ledger_problems() const {
-  std::vector<std::string> problems;
+Messages Editor::ledger_problems() const {
+  Messages problems;
   for (const std::string& problem : ledgers_.problems())
-    problems.push_back(tr("{problem}. It is kept as it is.", {{"problem", problem}}));
-  if (lacks_named_ledger_ && has_met_unexplained_) {
-    problems.push_back(
-        tr("There is no ledger in {folder}, so a file that counts as healthy may be one that nvpe patched.",
-           {{"folder", data_folders_.front()}}));
+    problems.push_back(tr("{problem}. The file was not changed.", {{"problem", problem}}));
+  if (lacks_named_ledger_ && has_seen_unexplained_) {
+    problems.push_back(tr("There is no ledger in {folder}, so a file shown as healthy may have been patched by nvpe.",
+                          {{"folder", data_folders_.front()}}));
   }
   return problems;
 }
 
-std::vector<std::string> Editor::warn_of_ledger_problems() const {
-  std::vector<std::string> problems = ledger_problems();
-  for (const std::string& problem : problems) warn(problem);
-  return problems;
+bool Editor::has_ledger_problem(const std::string& problem) const {
+  return std::ranges::count(ledgers_.problems(), problem) > 0;
 }
 
-// Users' nvpectl goes by the copies, and the service may be stopped or idle.
+// Standard users read the published copies, and the service may not be running to update them.
 void Editor::publish(PublishedCopy& copy) {
   if (!is_services_folder_) return;
   const bool has_warned = !copy.problem().empty();
   copy.update(*own_disk_);
-  if (!has_warned && !copy.problem().empty()) warn(copy.problem() + '.');
+  if (!has_warned && !copy.problem().empty()) warn(verbatim(copy.problem() + '.'));
 }
 
-Outcome Editor::concluded(EditAction action, const std::string& path, Outcome outcome) {
+Outcome Editor::finish(EditAction action, const std::string& path, Outcome outcome) {
   name_jobs_using(path, outcome);
-  has_met_unexplained_ =
-      has_met_unexplained_ || (action == EditAction::restored && outcome.state == State::healthy && !hashes_);
+  has_seen_unexplained_ =
+      has_seen_unexplained_ || (action == EditAction::restored && outcome.state == State::healthy && !hashes_);
   if (!outcome.edited) return outcome;
   publish(published_ledger_);
   const bool has_warned = !history_.problem().empty();
   history_.add(edit_of(action, path, outcome, platform::own_account_name()));
   history_.save();
-  if (!has_warned && !history_.problem().empty()) warn(history_.problem());
+  if (!has_warned && !history_.problem().empty()) warn(verbatim(history_.problem()));
   return outcome;
 }
 

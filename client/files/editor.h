@@ -12,7 +12,7 @@
 
 namespace nvpe {
 
-// nvpectl makes no crawl. The only links that it knows of are those on the paths that it was given.
+// nvpectl does not scan, so it knows only the links on the paths that it was given.
 CrawlKnowledge knowledge_of(const std::vector<std::string>& typed_paths);
 
 class Editor {
@@ -22,29 +22,29 @@ class Editor {
   Disk& disk() { return *disk_; }
   DiskProvider& disks() { return *disks_; }
 
-  // As `patch` would find it, so a signed file is skipped.
+  // A dry run of `patch`, so a signed file is reported as skipped.
   Outcome inspect(const std::string& path);
-  // Whoever names a file overrides their own hold on it, opt-outs and the machine's settings.
+  // Naming a file overrides the user's own hold on it, opt-outs and the machine's settings.
   Outcome patch(const std::string& path, const PatchRequest& options);
-  // For files that nobody named. It leaves alone whatever the service would.
+  // For files that the user did not name. It skips whatever the service would skip.
   Outcome patch_where_allowed(const std::string& path, const Scope& scope, bool dry_run);
   void note_typed_paths(const std::vector<std::string>& paths) { gate_.protection().start_over(knowledge_of(paths)); }
   Outcome restore(const std::string& path, bool named_by_user, const RestoreRequest& options);
 
-  // For the start of a command that may add records. The service compacts its own.
+  // Call this at the start of a command that may add records. The service compacts its own.
   void compact_own_records();
-  // What could not be known of the files so far, for want of a ledger.
-  std::vector<std::string> ledger_problems() const;
-  std::vector<std::string> warn_of_ledger_problems() const;
-  // Whether the service reads the holds that this makes.
+  // Why the states of the files so far may be wrong.
+  Messages ledger_problems() const;
+  bool has_ledger_problem(const std::string& problem) const;
+  // Whether the service reads the holds that this editor adds.
   bool are_holds_seen_by_service() const { return !is_folder_named_ || is_services_folder_; }
   StoredLedger own_ledger() { return {*own_disk_, ledgers_.own()}; }
 
  private:
   void create_data_folder() const;
   void publish(PublishedCopy& copy);
-  // Notes an edit in the history, and names the job that stands in the way of one.
-  Outcome concluded(EditAction action, const std::string& path, Outcome outcome);
+  // Records an edit in the history, or names the job that prevented it.
+  Outcome finish(EditAction action, const std::string& path, Outcome outcome);
 
   std::unique_ptr<DiskProvider> disks_;
   std::unique_ptr<Disk> disk_;
@@ -60,7 +60,7 @@ class Editor {
   bool is_folder_named_;
   bool is_services_folder_;
   bool lacks_named_ledger_;
-  bool has_met_unexplained_ = false;  // a read-only file that no ledger knows
+  bool has_seen_unexplained_ = false;  // a file with read-only GPU code that is in no ledger
 };
 
 }  // namespace nvpe

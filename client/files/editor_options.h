@@ -1,6 +1,15 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 namespace nvpe {
+
+struct PatchTargets {
+  std::vector<std::string> paths;
+  std::string input;  // fixNvPe.py's pattern
+  bool recursive = false;
+};
 
 struct PatchRequest {
   bool dry_run = false;

@@ -57,7 +57,7 @@ FileResults FileSearch::take_results() {
   for (const std::string& link : links_) {
     if (Clock::now() > deadline_) break;
     if (may_hide_libraries(link, [&](const std::string& target) { return seen_.contains(target); }))
-      add_failure(link, IoError(Fault::link, "look behind", link, tr("it is a link. Name it, to have it followed")));
+      add_failure(link, IoError(Fault::link, "follow", link, tr("it is a link. To follow it, give its path directly")));
   }
   return std::move(results_);
 }
@@ -70,7 +70,7 @@ void FileSearch::add_file(const std::string& path, bool named_by_user) {
 void FileSearch::add_folder(const std::string& folder) {
   const auto visit = [&](const std::string& path, const Entry& entry) {
     if (Clock::now() > deadline_) return false;
-    if (scratch_ == Scratch::passed_over && is_scratch_name(parent_of(path), entry.name)) return false;
+    if (scratch_ == Scratch::skipped && is_scratch_name(parent_of(path), entry.name)) return false;
     if (entry.kind == EntryKind::link) links_.push_back(path);
     if (entry.kind == EntryKind::file && is_library_name(entry.name)) add_file(path, false);
     return entry.kind == EntryKind::folder && seen_.insert(path).second;
@@ -93,17 +93,17 @@ void FileSearch::for_each_match(const std::string& pattern, bool recursive,
   if (recursive && !contains(rest, "**")) rest.insert(rest.find_last_of("/\\") + 1, "**/");
   const std::size_t deepest = recursive ? kMaxFolderDepth : split(rest, "/\\").size();
 
-  bool has_answer = false;
+  bool has_result = false;
   const auto visit = [&](const std::string& path, const Entry& entry) {
     const std::string_view relative = std::string_view(path).substr(base.size());
-    if (glob_matches(rest, relative) && take(path, entry)) has_answer = true;
+    if (glob_matches(rest, relative) && take(path, entry)) has_result = true;
     return depth_of(relative) < deepest;
   };
   walk(disk_, base, visit, [&](const std::string& path, const IoError& error) {
-    has_answer = true;
+    has_result = true;
     add_failure(path, error);
   });
-  if (!has_answer) add_failure(join_path(base, rest), IoError(Fault::missing, "find", pattern, tr("nothing matches")));
+  if (!has_result) add_failure(join_path(base, rest), IoError(Fault::missing, "find", pattern, tr("nothing matches")));
 }
 
 FileResults search_files(Disk& disk, const std::vector<std::string>& typed_paths, FileSearch::Work work,

@@ -1,4 +1,4 @@
-// From paths and patterns on the command line to the files that they mean.
+// Expands the paths and patterns on the command line into files.
 #pragma once
 
 #include <functional>
@@ -10,31 +10,31 @@
 
 namespace nvpe {
 
-// Does its work once for each file, however many paths lead to it.
+// Calls `work` once for each file, however many paths lead to it.
 class FileSearch {
  public:
   using Work = std::function<Outcome(const std::string& path, bool named_by_user)>;
 
-  // A patched file in an installer's scratch folder can come back from there.
-  enum class Scratch { passed_over, searched };
+  // An installer can move a patched file back out of its scratch folder, so restore searches those too.
+  enum class Scratch { skipped, searched };
 
-  FileSearch(Disk& disk, Work work, Scratch scratch = Scratch::passed_over, Time deadline = Time::max())
+  FileSearch(Disk& disk, Work work, Scratch scratch = Scratch::skipped, Time deadline = Time::max())
       : disk_(disk), work_(std::move(work)), scratch_(scratch), deadline_(deadline) {}
 
   // A file, a folder with the libraries below it, or a pattern for either. cmd leaves wildcards to the program.
-  // Returns the files and folders that the path or pattern itself means.
+  // Returns the files and folders that the path or pattern itself matches.
   std::vector<std::string> add_path(const std::string& typed);
-  // As fixNvPe.py's --input, which matches files only, whatever their names end in.
+  // Like fixNvPe.py's --input, this matches only files, with any extension.
   void add_input_pattern(const std::string& pattern, bool recursive);
 
-  // With a failure for each link that may lead to libraries that were not searched.
+  // Includes a failure for each link that may lead to libraries that were not searched.
   FileResults take_results();
 
  private:
   void add_file(const std::string& path, bool named_by_user);
   void add_folder(const std::string& folder);
   void add_failure(const std::string& path, const IoError& error);
-  // `take` says whether the entry was of use. If none is, that is a failure.
+  // `take` returns whether it used the entry. If it uses none, a failure is added.
   void for_each_match(const std::string& pattern, bool recursive,
                       const std::function<bool(const std::string& path, const Entry& entry)>& take);
 
@@ -49,6 +49,6 @@ class FileSearch {
 };
 
 FileResults search_files(Disk& disk, const std::vector<std::string>& typed_paths, FileSearch::Work work,
-                         FileSearch::Scratch scratch = FileSearch::Scratch::passed_over);
+                         FileSearch::Scratch scratch = FileSearch::Scratch::skipped);
 
 }  // namespace nvpe

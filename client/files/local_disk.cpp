@@ -32,7 +32,7 @@ bool may_hide_libraries(const std::string& link, const std::function<bool(const 
   } catch (const IoError&) {
     return true;
   }
-  return is_library_name(name) || !contains(name.substr(1), ".");  // a cloud file has only its name to go by
+  return is_library_name(name) || !contains(name.substr(1), ".");  // for a cloud file, only the name is known
 }
 
 LocalDisk::LocalDisk(std::vector<std::string> tops, Links links, Time deadline)
@@ -61,9 +61,9 @@ void LocalDisk::rename_over(const std::string& from, const std::string& /*to*/) 
 }
 
 std::string LocalDisk::reached(const std::string& path) {
-  if (Clock::now() > deadline_) throw std::runtime_error(tr("it takes too long"));
+  if (Clock::now() > deadline_) throw std::runtime_error(tr("the time limit was reached"));
   const bool is_absolute = path.starts_with('/') || path.starts_with('\\') || (path.size() > 1 && path[1] == ':');
-  if (!is_absolute) throw IoError(Fault::missing, "open", path, tr("it is no full path"));
+  if (!is_absolute) throw IoError(Fault::missing, "open", path, tr("it is not a full path"));
   std::string plain = resolved_path("", path);
   if (is_confined_to(unix_links_, plain)) return plain;
   std::optional<std::string> real;

@@ -1,5 +1,5 @@
-// The disk as an admin's nvpectl may see it. It reads students' files, and a path in one of those must not make this
-// machine log on to a server, as \\host\share would.
+// A disk for reading other users' files. A path in such a file must not make this machine log on to a server, as
+// \\host\share would.
 #pragma once
 
 #include "core/base/disk.h"
@@ -24,9 +24,9 @@ class LocalDisk final : public Disk {
   std::optional<EntryKind> probe(const std::string& path) override;
   void rename_over(const std::string& from, const std::string& to) override;
 
-  // With no link in it. Throws IoError if it may not be reached.
+  // The path with its links resolved. Throws IoError if it is out of bounds.
   std::string reached(const std::string& path);
-  // The first few paths that were refused, and links that were listed and would be.
+  // The first few paths that were refused, and listed links that would be refused.
   const std::set<std::string>& not_followed() const { return not_followed_; }
 
  private:

@@ -4,9 +4,9 @@
 
 namespace nvpe {
 
-// A path as it was typed, made absolute. It forgives stray quotes and unexpanded %VARIABLES%.
+// A path as it was typed, made absolute. It tolerates stray quotes, and expands %VARIABLES%.
 std::string typed_path(const std::string& text);
-// True also for what is there but closed to the caller.
+// Also true if it exists but access is denied.
 bool is_on_disk(const std::string& real_path);
 
 // Absolute, and with its links as they were typed, since an exclusion may name one of them.

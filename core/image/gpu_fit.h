@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "core/base/message.h"
 #include "core/image/gpu_code.h"
 
 namespace nvpe {
@@ -22,8 +23,8 @@ std::optional<bool> is_running(GpuVerdict verdict);
 
 struct GpuJudgement {
   GpuVerdict verdict = GpuVerdict::not_judged;
-  std::string reason{};  // why it fails
-  Gpu gpu{};             // on which it fails
+  Message reason{};  // why it fails
+  Gpu gpu{};         // on which it fails
 };
 
 struct GpuLibrary {

@@ -184,6 +184,33 @@ def test_help_and_errors_leave_no_english_sentence(environment):
         assert not re.search("Usage|OPTIONS|SUBCOMMAND|POSITIONALS|[Ee]xcludes|required|REQUIRED", answer), answer
 
 
+def english_in(text):
+    """Two Latin words in a row, apart from paths and commands."""
+    prose = re.sub(r"\S*[\\/]\S*|nvpectl \w+|--[\w-]+", "#", text)
+    return re.findall(r"\b[A-Za-z]{2,} [a-z]{2,}\b.*", prose)
+
+
+def test_the_services_commands_print_no_english(lab):
+    lab.put(r"empty\pyvenv.cfg", b"")
+    lab.put(r"v\pyvenv.cfg", b"")
+    lab.put(r"v\a.dll", dlls.dll())
+    lab.put(r"v\cut.dll", dlls.dll()[:700])
+    lab.start()
+    for command in (
+        ["status"],
+        ["list", "--all"],
+        ["inspect", lab.root, "--gpu", "12.0"],
+        ["report", "--html", r"C:\r.html"],
+        ["restore", lab.at(r"v\a.dll")],
+        ["history"],
+        ["pause"],
+        ["status"],
+        ["config", "show"],
+    ):
+        result = lab.ctl(*command, "--lang", "zh-CN")
+        assert not result.stdout.isascii() and english_in(result.stdout + result.stderr) == [], command
+
+
 def test_columns_line_up(environment):
     rows = chinese("inspect", environment).splitlines()
     starts = [width(row[: row.index(str(environment))]) for row in rows if str(environment) in row]

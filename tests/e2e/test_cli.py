@@ -174,7 +174,7 @@ def test_a_full_disk_changes_nothing(tmp_path):
     [
         (["stauts"], 2, 'Did you mean "status"?'),
         (["patch"], 2, "needs a file"),
-        (["inspect", ".", "--gpu", "3099"], 2, "not a compute capability"),
+        (["inspect", ".", "--gpu", "3099"], 2, "--gpu takes a name"),
         (["doctor"], 2, "no Python environment is active"),
         (["explain", "gone.log"], 2, "No such file"),
         (["status"], 3, "Windows only"),

@@ -5,9 +5,12 @@ import json
 import re
 from datetime import UTC, datetime
 
+import pytest
+
 from tests.support.browser import ask_pages
 from tests.support.fleet import (
     BUILDS,
+    is_all_clear,
     made_up_environment,
     made_up_report,
     made_up_weeks,
@@ -53,12 +56,12 @@ def test_a_report_lists_a_cpu_only_torch_and_says_runs_only_where_doctor_agrees(
     (site / "torchvision-0.13.1.dist-info/METADATA").touch()
     result = linux_ctl("report", tmp_path / "envs", "--gpu", "7.5", "--json", "--html", tmp_path / "page.html")
     report = json.loads(result.stdout)
-    assert result.returncode == 0 and report["host"] and report["time"]
+    assert result.returncode == 1 and report["host"] and report["time"]
     assert [
         (entry["python"], [finding["id"] for finding in entry["findings"]]) for entry in report["environments"]
     ] == [("3.10", ["package-mismatch"]), ("3.10", ["cpu-only-build"]), ("3.10", [])]
     page = (tmp_path / "page.html").read_text()
-    assert [page.count(f">{word}<") for word in ("Runs", "CPU only", "Has faults")] == [1, 1, 1]
+    assert [page.count(f">{word}<") for word in ("Runs", "CPU only", "Has problems")] == [1, 1, 1]
 
     (tmp_path / "own.json").write_text(result.stdout)
     (merged,) = linux_ask("report", "--merge", tmp_path / "own.json", "--gpu", "RTX 5090")["machines"]
@@ -152,7 +155,7 @@ def test_a_merge_puts_trouble_first_and_names_what_it_passes_over(tmp_path):
     )
     fleet = json.loads(result.stdout)
     assert result.returncode == 1 and all(name in result.stderr for name in [*bad, "huge.json"])
-    assert {machine["host"] for machine in fleet["machines"][:2]} == {"LAB-006", "LAB-013"}
+    assert {machine["host"] for machine in fleet["machines"][:2]} == {"LAB-012", "RELEASE-1"}
     assert {machine["host"] for machine in fleet["machines"] if machine["stale"]} == {"LAB-012", "RELEASE-1"}
     page = (tmp_path / "p.html").read_text()
     assert "<img" not in page and "&lt;img" in page and "CUDA 10.1 stop at" in page
@@ -171,6 +174,45 @@ def test_a_machine_whose_service_is_down_comes_first_in_a_merge(wine, tmp_path):
     assert (result.returncode, first["host"], first["stale"]) == (1, json.loads(failure.stdout)["host"], False)
     assert "it is not running" in first["problems"][0]
     assert [task["id"] for task in json.loads(result.stdout)["tasks"]] == ["service-down"]
+
+
+def test_a_students_environment_counts_only_if_its_path_is_given(lab):
+    home = lab.agent.eval("os.environ['USERPROFILE']") + r"\project"
+    lab.wine.put(rf"{home}\pyvenv.cfg", b"version = 3.10.4\n")
+    put_torch(lab.wine.path(rf"{home}\Lib\site-packages"), "11.8")
+    lab.wine.put(rf"{home}\Lib\site-packages\torchvision-0.13.1.dist-info\METADATA", b"")
+    lab.start(discover=True)
+    result = lab.ctl("report", "--json")
+    (own,) = [entry for entry in json.loads(result.stdout)["environments"] if entry["path"] == home]
+    assert "package-mismatch" in [finding["id"] for finding in own["findings"]] and is_all_clear(result)
+    assert not is_all_clear(lab.ctl("report", home, "--json"))
+    lab.kill()
+    lab.start(root=home)
+    assert not is_all_clear(lab.ctl("report", "--json"))
+
+
+@pytest.mark.parametrize(
+    ("report", "needs_attention"),
+    [
+        (made_up_report("a", [made_up_environment(BUILDS[0], r"D:\course", ("dll-missing", "x"))]), True),
+        (made_up_report("a", [made_up_environment(BUILDS[5], r"C:\Users\ana\v", ("dll-missing", "x"))]), False),
+        (made_up_report("a", page_file_bytes=0), True),
+        (made_up_report("a", days_old=8), True),
+    ],
+)
+def test_the_merges_exit_code_agrees_with_what_it_lists(tmp_path, report, needs_attention):
+    save_reports(tmp_path, [report])
+    result = linux_ctl("report", "--merge", tmp_path, "--json")
+    (machine,) = json.loads(result.stdout)["machines"]
+    assert (result.returncode, machine["needs_attention"]) == (int(needs_attention), needs_attention)
+
+
+def test_one_machines_file_does_not_supersede_anothers_report(tmp_path):
+    (tmp_path / "LAB-1.json").write_text(json.dumps(made_up_report("LAB-1", days_old=3)))
+    (tmp_path / "LAB-2.json").write_text(json.dumps(made_up_report("LAB-1")))
+    result = linux_ctl("report", "--merge", tmp_path, "--json")
+    (machine,) = json.loads(result.stdout)["machines"]
+    assert (result.returncode, machine["file"]) == (1, str(tmp_path / "LAB-1.json"))
 
 
 def test_a_report_describes_its_machine_and_a_merge_keeps_that(lab, tmp_path):
@@ -284,25 +326,24 @@ def test_the_pages_in_a_browser_in_both_languages(tmp_path):
     assert campus["headings"][0] == "What to do"
     assert campus["tasks"] == [
         "14 machines: Update the NVIDIA driver driver-too-old",
-        "6 machines: Replace torch 1.12.1+cu116, CUDA 11.6, which cannot run on these machines' cards: "
-        "RTX 5090 no-kernel-image",
+        "6 machines: Replace torch 1.12.1+cu116, CUDA 11.6, which cannot run on RTX 5090 no-kernel-image",
         "3 machines: Turn on the page file no-page-file",
-        "2 machines: Get a report from the machines that have none no-report",
+        "2 machines: Collect the missing reports no-report",
     ]
     assert campus["figures"][:3] == [
-        "25 of 42 machines need something on the list below",
-        "20 of 80 environments need something on the list below",
+        "25 of 42 machines need attention",
+        "20 of 80 environments have a task below",
         "2 of 42 machines have no report from the last 7 days",
     ]
     assert 'nvpectl repair "D:\\courses\\vision 101"' in campus["commands"] and "CUDA 12.8 or later" in campus["text"]
 
     assert not any("calc" in command for command in few["commands"]) and hostile["path"] in few["text"]
     before, after, this_week, last_week, of_patch, *_ = few["weeks"]
-    assert (before[1:3], after[1:3]) == (["3.00", "unknown"], ["1.00 in 1 log", "unknown"])
-    assert this_week[2:] == ["5 in 2 logs", "unknown"] and last_week[1].startswith("8 ")
+    assert (before[1:3], after[1:3]) == (["3.00", "unknown"], ["1.00 on 1 machine", "unknown"])
+    assert this_week[2:] == ["5 on 2 machines", "unknown"] and last_week[1].startswith("8 ")
     assert of_patch[0] == f"Week of {monday(2)} first patch on 2 machines"
-    assert "names this host" in few["text"] and "names this host" not in few_in_chinese["text"]
+    assert "same host name" in few["text"] and "same host name" not in few_in_chinese["text"]
 
     assert any("--torch-backend" in command for command in own["commands"])
     assert "has no code for" in own["text"] and "has no code for" not in own_in_chinese["text"]
-    assert "is not known" in own["text"] and own["weeks"] == []
+    assert "No failure counts" in own["text"] and own["weeks"] == []

@@ -103,7 +103,7 @@ def test_the_service_compacts_a_full_ledger_of_release_1_and_the_cli_its_holds(l
 def test_restoring_a_folder_holds_what_is_not_patched_yet(lab):
     lab.put(r"kept\a.dll", dlls.dll())
     lab.start("mode = 'audit'")
-    assert "leave alone 1 file that had no patch" in lab.ctl("restore", lab.at("kept")).stdout
+    assert "1 file was not patched, and the service will now skip it" in lab.ctl("restore", lab.at("kept")).stdout
     lab.write(lab.settings, lab.settings_text())
     assert "held" in lab.wait_for(r"kept\a.dll", "skipped")["reason"]
 
@@ -127,7 +127,7 @@ def test_restore_mode_says_when_it_is_done_and_what_is_left(lab):
     assert dlls.has_defect(lab.path("copy.dll"))
     left = [lab.at("unrecorded.dll")]
     assert [file["path"] for file in lab.ask("status")["not_restored"]] == left
-    assert "has done all that it can" in lab.ctl("status").stdout
+    assert "Restoring has finished" in lab.ctl("status").stdout
     lab.kill()
     result = lab.restore_once()
     assert (result.returncode, [path in result.stdout for path in left]) == (1, [True])

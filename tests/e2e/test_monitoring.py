@@ -10,6 +10,7 @@ import urllib.parse
 import urllib.request
 
 from tests.support.browser import in_chromium
+from tests.support.fleet import is_all_clear
 from tests.support.lab import linux_ctl
 from tools import deps, dlls
 from tools.wine import wait_until
@@ -137,7 +138,7 @@ def test_the_report_keeps_names_as_text_in_a_browser_and_a_sheet(tmp_path):
 
     dom = in_chromium(page, "--dump-dom")
     assert "<title>nvpe report</title>" in dom and "&lt;img src=x" in dom and "<img" not in dom
-    assert "<b>1</b>cannot run on a GPU of compute capability 12.0" in dom
+    assert "<b>1</b>cannot run on a GPU (compute capability 12.0)" in dom
     assert not re.search(r"<script|href=|url\(", page.read_text())
 
     assert sheet.read_bytes().startswith(b"\xef\xbb\xbf")
@@ -150,7 +151,7 @@ def test_the_report_of_what_the_service_knows(lab):
     lab.put(r"v\pyvenv.cfg", b"")
     lab.put(r"v\a.dll", dlls.dll())
     lab.start()
-    assert lab.ctl("report", "--csv", r"C:\r.csv", "--gpu", "7.5").returncode == 0
+    assert is_all_clear(lab.ctl("report", "--csv", r"C:\r.csv", "--gpu", "7.5"))
     with lab.wine.path(r"C:\r.csv").open(encoding="utf-8-sig", newline="") as file:
         (row,) = csv.DictReader(file)
     assert (row["environment"], row["state"], row["targets"], row["runs_on_gpu"]) == (

@@ -3,9 +3,11 @@
 import json
 import os
 import shutil
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from tests.support.fleet import is_all_clear
 from tests.support.lab import linux_ask, linux_ctl, old_records, put_torch
 from tools import dlls
 from tools.wine import wait_until
@@ -114,7 +116,7 @@ def test_an_exclusion_that_names_a_link_protects_what_it_leads_to(lab, pattern):
     lab.path("z-link").symlink_to(lab.path("a-real"))
     lab.start(f"exclude = ['{pattern.format(root=lab.root)}']")
     assert (dlls.has_defect(frozen), dlls.has_defect(other)) == (True, False)
-    assert "leaves it alone" in lab.wine.ask("inspect", lab.at("z-link"))["files"][0]["coverage"]
+    assert "skips it" in lab.wine.ask("inspect", lab.at("z-link"))["files"][0]["coverage"]
 
 
 def test_an_admins_hold_is_published_at_once_and_deleted_state_comes_back(lab):
@@ -189,9 +191,9 @@ def test_the_services_report_fails_for_a_problem_and_for_a_link(lab):
     lab.put(r"venv\pyvenv.cfg", b"")
     lab.put(r"venv\Lib\site-packages\a.py", b"")
     lab.start()
-    assert lab.ctl("report", "--json").returncode == 0
+    assert is_all_clear(lab.ctl("report", "--json"))
     lab.ask("pause")
-    assert lab.ctl("report", "--json").returncode == 1
+    assert not is_all_clear(lab.ctl("report", "--json"))
     lab.ask("resume")
     put_torch(lab.wine.path(f"{lab.root}-far"), "11.3")
     lab.path(r"venv\Lib\site-packages\torch").symlink_to(lab.wine.path(rf"{lab.root}-far\torch"))
@@ -205,15 +207,16 @@ def write_report(path, time, problems=()):
 
 
 def test_a_merge_counts_the_newest_of_a_host_by_the_clock_and_names_the_others(tmp_path):
-    earlier = write_report(tmp_path / "a.json", "2026-03-01T15:00:00.25+08:00")
-    later = write_report(tmp_path / "b.json", "2026-03-01T09:00:00Z")
+    today = datetime.now(UTC).date()
+    earlier = write_report(tmp_path / "lab-1_a.json", f"{today}T15:00:00.25+08:00")
+    later = write_report(tmp_path / "lab-1_b.json", f"{today}T09:00:00Z")
     result = linux_ctl("report", "--merge", earlier, later, later, "--json")
     fleet = json.loads(result.stdout)
     assert (result.returncode, fleet["machines"][0]["file"]) == (1, str(later))
     assert [file["file"] for file in fleet["superseded"]] == [str(earlier)]
-    assert "within a day" in fleet["machines"][0]["problems"][0]
+    assert "same host name" in fleet["machines"][0]["problems"][0]
 
-    write_report(earlier, "2026-02-27T01:00:00-05:00")
+    write_report(earlier, f"{today - timedelta(days=2)}T01:00:00-05:00")
     result = linux_ctl("report", "--merge", earlier, later, "--json")
     assert result.returncode == 0 and "a.json" in result.stderr
 

@@ -44,9 +44,9 @@ ROSTERS = {
     ),
 }
 REFUSED = {
-    "empty": ("", "names no machine"),
-    "blank": ("\r\n \r\n".encode("utf-16"), "names no machine"),
-    "only headings": ('#TYPE x\n"Name","Room"\n', "names no machine"),
+    "empty": ("", "lists no machines"),
+    "blank": ("\r\n \r\n".encode("utf-16"), "lists no machines"),
+    "only headings": ('#TYPE x\n"Name","Room"\n', "lists no machines"),
     "open quote": ('lab-1\n"lab-3\nlab-2\n', "line 2 is never closed"),
     "no name": ("Name,Room\nlab-1,1\n,2\n", "line 3 has no name"),
     "spaced columns": ("lab-1\nlab-3   True\n", '"lab-3   True" on line 2'),
@@ -88,7 +88,7 @@ def test_a_roster_that_is_not_understood_is_no_all_clear(merge, tmp_path, form):
 
 
 def test_the_console_and_the_sheet_name_them_even_if_no_machine_has_reported(merge, tmp_path):
-    assert merge("lab-1\nlab-3").stdout == "1 machine in the roster has no report:\n  lab-3\n"
+    assert merge("lab-1\nlab-3").stdout.startswith("1 machine in the roster has no report:\n  lab-3\n")
     for report in (tmp_path / "share").iterdir():
         report.write_text("{")
     assert merge("lab-1\n=1+1", "--csv", tmp_path / "s.csv", "--html", tmp_path / "p.html").returncode == 1

@@ -75,7 +75,7 @@ def test_inspect_says_whether_the_service_covers_a_path(lab):
         lab.at(r"out\a.dll"): "opted out by",
         r"D:\venv\a.dll": "covers it as",
         r"D:\venv\node_modules\a.dll": "node_modules is a folder that discovery skips",
-        r"D:\game\a.dll": "it is in no Python environment and no root",
+        r"D:\game\a.dll": "it is not in a Python environment or a root",
     }
     for path in expected:
         lab.put(path, dlls.dll())

@@ -14,6 +14,13 @@ BUILDS = [
 ]
 
 
+def is_all_clear(result):
+    """Whether a report under Wine found nothing, apart from the page file that a host without swap lacks."""
+    reasons = [line for line in result.stderr.splitlines() if line.startswith("nvpectl: ")]
+    assert result.returncode == int(bool(reasons)), result.stderr
+    return all("has no page file" in reason for reason in reasons)
+
+
 def made_up_environment(build, path, *findings):
     name, version, cuda, targets = build
     fault = {

@@ -1,5 +1,5 @@
 // Windows' own events. Those in tests/data/events are made up, in the shape that Windows renders.
-#include "core/machine/trouble.h"
+#include "report/trouble.h"
 
 #include <gtest/gtest.h>
 
@@ -20,10 +20,26 @@ LogExtract log_since(std::string_view time, std::vector<std::string> matches = {
   return {event_at(other.c_str(), time), event_at(other.c_str(), "2026-03-18T11:00"), std::move(matches)};
 }
 
+using LogExtracts = std::map<Trouble, LogExtract>;
+
+std::vector<std::string> uptime_on(const std::vector<std::string>& days) {
+  std::vector<std::string> events;
+  for (const std::string& day : days)
+    events.push_back(replaced(replaced(event_at(kResetEvent, day + "T12:00"), "4101", "6013"), "Display", "EventLog"));
+  return events;
+}
+
+std::vector<std::string> uptime_every_week() {
+  std::vector<std::string> days;
+  for (int ago = 0; ago < 30; ++ago)
+    days.push_back(iso_day(*parse_iso_time("2026-03-17T12:00Z") - std::chrono::weeks(ago)));
+  return uptime_on(days);
+}
+
 // Each week's start, and its three counts.
-std::string counted_weeks(const LogExtracts& logs) {
+std::string counted_weeks(const LogExtracts& logs, const std::vector<std::string>& uptime = uptime_every_week()) {
   std::vector<std::string> weeks;
-  for (const TroubleWeek& week : trouble_by_week(logs, *parse_iso_time("2026-03-18T12:00:00Z"))) {
+  for (const TroubleWeek& week : trouble_by_week({logs, uptime}, *parse_iso_time("2026-03-18T12:00:00Z"))) {
     weeks.push_back(iso_day(week.start).substr(5));
     for (const auto& [trouble, name] : kTroubles.rows)
       weeks.back() += week.counts.contains(trouble) ? formatted(" {}", week.counts.at(trouble)) : " ?";
@@ -86,6 +102,12 @@ TEST(TroubleByWeek, WhatALogDoesNotCoverIsUnknown) {
   EXPECT_EQ(counted_weeks({{Trouble::driver_reset, flooded}}), "03-09 ? ? 0, 03-16 ? ? 0");
 
   EXPECT_EQ(counted_weeks({{Trouble::driver_reset, log_since("2026-03-01T08:00", {"<Event>"})}}), "");
+}
+
+TEST(TroubleByWeek, AWeekInWhichTheMachineWasOffIsUnknown) {
+  const LogExtracts logs{{Trouble::driver_reset, log_since("2026-02-15T08:00", {kResetEvent})}};
+  EXPECT_EQ(counted_weeks(logs, uptime_on({"2026-02-22"})),
+            "02-16 ? ? 0, 02-23 ? ? ?, 03-02 ? ? 1, 03-09 ? ? ?, 03-16 ? ? 0");
 }
 
 TEST(TroubleByWeek, ALongLogGivesHalfAYear) {

@@ -1,0 +1,152 @@
+#include "client/local_report.h"
+
+#include <algorithm>
+
+#include "client/ask.h"
+#include "client/event_logs.h"
+#include "client/files/editor.h"
+#include "client/files/file_search.h"
+#include "client/files/local_disk.h"
+#include "client/files/typed_path.h"
+#include "core/base/json.h"
+#include "core/base/links.h"
+#include "core/base/path.h"
+#include "core/base/text.h"
+#include "platform/files.h"
+#include "platform/installed.h"
+#include "platform/machine.h"
+#include "protocol/json.h"
+#include "report/environment_search.h"
+#include "report/gather.h"
+#include "report/service_status.h"
+
+namespace nvpe {
+namespace {
+
+constexpr auto kLongestExamination = std::chrono::minutes(2);
+
+class LocalSource final : public ReportSource {
+ public:
+  explicit LocalSource(const ReportRequest& request)
+      : request_(request), editor_(request.data_dir), deadline_(Clock::now() + request.time_limit) {}
+
+  Disk& disk() override { return editor_.disk(); }
+  DiskProvider& owners() override { return editor_.disks(); }
+  Outcome inspect(const std::string& library) override { return editor_.inspect(library); }
+  bool is_out_of_time() override { return Clock::now() > deadline_; }
+  void show_progress(const Message& text) override { progress_.show(text); }
+
+  std::vector<std::string> read_confined(const std::function<void(Disk&)>& read,
+                                         const IsReported& is_reported) override {
+    const InLanguage of_reasons(request_.language_of_reasons);
+    LocalDisk confined(tops_, Links::refuse, std::min(deadline_, Clock::now() + kLongestExamination));
+    read(confined);
+    std::vector<std::string> paths;
+    for (const std::string& path : confined.not_followed()) {
+      const bool is_windows_path_on_linux = !platform::kHasService && !path.starts_with('/') && !path.starts_with('\\');
+      if (is_windows_path_on_linux || named_files_.contains(path)) continue;
+      if (!is_confined_to(tops_, path) || may_hide_libraries(path, is_reported)) paths.push_back(path);
+    }
+    return paths;
+  }
+
+  void search_paths(ReportInventory& inventory, Report& report) {
+    FileSearch search(
+        disk(), [&](const std::string& path, bool) { return inspect(path); }, FileSearch::Scratch::skipped, deadline_);
+    const InLanguage of_reasons(request_.language_of_reasons);
+    for (const std::string& typed : request_.paths) {
+      for (const std::string& path : search.add_path(typed)) {
+        const std::vector<Environment> found = environments_around(disk(), path, [&] { return is_out_of_time(); });
+        tops_.push_back(found.front().path);
+        for (const Environment& environment : found) inventory.environments.push_back({environment});
+      }
+    }
+    constexpr std::size_t kMostProblems = 50;
+    for (const FileResult& file : search.take_results()) {
+      inventory.files.push_back(file);
+      if (!file.named_by_user || file.outcome.state != State::failed) continue;
+      named_files_.insert(file.path);
+      if (report.problems.size() < kMostProblems)
+        report.problems.push_back(tr("Not checked: {reason}.", {{"reason", tr_if_known(file.outcome.explanation)}}));
+    }
+    if (is_out_of_time()) {
+      report.problems.push_back(
+          tr("The time limit was reached while searching {paths}, so files are missing.", {{"paths", report.subject}}));
+    }
+    add_all(report.problems, editor_.ledger_problems());
+  }
+
+ private:
+  const ReportRequest& request_;
+  Editor editor_;
+  Time deadline_;
+  std::vector<std::string> tops_ = local_tops();
+  PathSet named_files_;  // the report already names these as not checked
+  Progress progress_;
+};
+
+void require_on_disk(const std::string& typed) {
+  std::string path = typed_path(typed);
+  while (has_wildcard(path) && !is_on_disk(path)) path = parent_of(path);
+  if (!is_on_disk(path)) throw Failure(Exit::bad_usage, tr("{path} does not exist", {{"path", typed_path(typed)}}));
+}
+
+std::optional<Status> status_of_service(bool is_required) {
+  try {
+    return parse_status(ask({Command::status}));
+  } catch (const Failure&) {
+    if (is_required) throw;
+    return std::nullopt;
+  }
+}
+
+void add_service_inventory(const Status& status, ReportInventory& inventory, Report& report) {
+  report.gpus = status.gpus;
+  report.problems = service_problems(status);
+  if (status.paused) report.problems.push_back(tr("The service is paused."));
+  if (status.scanning)
+    report.problems.push_back(tr("The service was still scanning, so this report may be incomplete."));
+  inventory.environments = status.environments;
+  inventory.files = parse_file_list(ask({Command::list})).files;
+}
+
+// From the caller's own history, and as much of the service's as the caller may see.
+void add_first_patch(MachinePast& past, const std::string& data_dir) {
+  const std::string folder = data_dir.empty() ? platform::data_folders().front() : typed_path(data_dir);
+  const auto disk = platform::open_disk(Links::follow);
+  past.add_history([&](std::uint64_t start) { return read_history(*disk, folder, start); });
+  past.add_history([](std::uint64_t start) { return parse_history(ask({Command::history, start})); });
+}
+
+}  // namespace
+
+Report make_report(const ReportRequest& request, const std::function<void()>& before_reading) {
+  std::ranges::for_each(request.paths, require_on_disk);
+  LocalSource source(request);
+  const MachineFacts machine = platform::read_machine_and_shell();
+  std::vector<std::string> paths;
+  std::ranges::transform(request.paths, std::back_inserter(paths), typed_path);
+  Report report{.host = platform::host_name(),
+                .time = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()),
+                .subject = paths.empty() ? platform::host_name() : joined(paths, ", "),
+                .gpus = machine.driver.gpus,
+                .machine = {.driver = machine.driver.version, .windows_build = platform::windows_build()}};
+  if (machine.commit) report.machine.set_memory(*machine.commit);
+  ReportInventory inventory{.is_from_given_paths = !paths.empty()};
+  if (const std::optional<Status> status = status_of_service(paths.empty())) {
+    report.machine.mode = status->mode;
+    for (const RootStatus& root : status->roots) inventory.roots.push_back(root.root.path);
+    if (paths.empty()) add_service_inventory(*status, inventory, report);
+  }
+  if (request.gpu) report.gpus = {*request.gpu};
+  add_first_patch(report.past, request.data_dir);
+  const EventLogs logs = read_event_logs();
+
+  before_reading();
+  report.past.weeks = trouble_by_week(logs, report.time);
+  if (!paths.empty()) source.search_paths(inventory, report);
+  gather_environments(report, inventory, machine, source);
+  return report;
+}
+
+}  // namespace nvpe

@@ -1,0 +1,22 @@
+// Makes the report of this machine.
+#pragma once
+
+#include <chrono>
+#include <functional>
+
+#include "report/report.h"
+
+namespace nvpe {
+
+struct ReportRequest {
+  std::string data_dir;
+  std::vector<std::string> paths;  // as typed; without any, the report covers what the service knows
+  std::optional<Gpu> gpu;
+  std::chrono::seconds time_limit;
+  Language language_of_reasons;  // a file's reason is stored as text, and a CSV file needs it in English
+};
+
+// Calls `before_reading` once nothing can stop the report, and before it reads any user's file.
+Report make_report(const ReportRequest& request, const std::function<void()>& before_reading);
+
+}  // namespace nvpe

@@ -1,0 +1,75 @@
+// What is wrong with one machine. A new report and a saved one both become a MachineHealth, so `report` and
+// `report --merge` reach the same verdict.
+#pragma once
+
+#include "core/base/verdict.h"
+#include "diagnose/diagnosis_json.h"
+#include "report/machine.h"
+
+namespace nvpe {
+
+// An error or a warning.
+struct ReportedFinding {
+  std::string id;  // text, because a later release may add ids
+  Severity severity = Severity::error;
+  Message summary{};
+  Who who = Who::user;
+  bool can_be_repaired = true;
+};
+
+struct Ownership {
+  bool is_shared = false;  // an admin owns it, or it is under a root
+  bool is_named = false;   // it is under a path that was given to `report`
+
+  // A user's own environment is listed, but does not make the machine need attention.
+  bool affects_verdict() const { return is_shared || is_named; }
+};
+
+struct EnvironmentHealth {
+  std::string path;
+  std::string kind{};
+  std::string owner{};
+  std::string python{};
+  std::vector<FrameworkBuild> frameworks{};
+  Ownership ownership{};
+  std::uint64_t saved_bytes = 0;
+  std::uint64_t writable_bytes = 0;
+  std::uint64_t failed_files = 0;  // including the invalid ones
+  std::vector<ReportedFinding> findings{};
+  Messages unchecked{};
+  bool lacks_code_for_own_gpu = false;  // by its files, which need not belong to a framework
+  // For the GPU that was given to `report --merge`.
+  std::optional<bool> has_code_for_gpu{};
+  Message why_no_code{};
+
+  std::vector<std::string> finding_ids() const;
+  // Warnings are not problems. The messages do not name the environment.
+  Verdict verdict() const;
+};
+
+struct MachineHealth {
+  std::string host;
+  std::string file{};
+  std::string time{};  // in UTC; empty in a report from release 1.0
+  std::vector<std::string> gpus{};
+  MachineDescription description{};
+  MachinePast past{};
+  Messages problems{};
+  std::vector<EnvironmentHealth> environments{};
+  bool is_service_down = false;
+  bool is_stale = false;
+
+  // Only those that do not concern an environment.
+  Messages own_problems() const;
+  // Only for those that affect the verdict.
+  Verdict verdict_on_environments() const;
+  Verdict verdict() const;
+  // For JSON and CSV, where `problems` also shows that a report is incomplete.
+  std::vector<std::string> problem_texts() const;
+  bool needs_attention() const { return !verdict().is_healthy(); }
+};
+
+// The closing line of `report`, and the headline of its page.
+Message verdict_sentence(const Verdict& verdict);
+
+}  // namespace nvpe

@@ -1,0 +1,16 @@
+// Reads the output of `report --json` from any release.
+#pragma once
+
+#include <variant>
+
+#include "report/health.h"
+
+namespace nvpe {
+
+constexpr std::uint64_t kLargestReport = 32 << 20;
+
+// The machine, with its environments also checked against `gpu`, or the reason why the file is unusable.
+std::variant<MachineHealth, Message> read_saved_report(Disk& disk, const std::string& path,
+                                                       const std::optional<Gpu>& gpu);
+
+}  // namespace nvpe

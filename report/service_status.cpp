@@ -1,0 +1,87 @@
+#include "report/service_status.h"
+
+#include <algorithm>
+
+#include "python/examined_environment.h"
+
+namespace nvpe {
+namespace {
+
+constexpr NameTable<State, 8, Translatable> kStateTitles{{{{State::no_fatbin, tr_later("no-fatbin")},
+                                                           {State::healthy, tr_later("healthy")},
+                                                           {State::needs_patch, tr_later("needs-patch")},
+                                                           {State::patched, tr_later("patched")},
+                                                           {State::pending, tr_later("pending")},
+                                                           {State::skipped, tr_later("skipped")},
+                                                           {State::invalid, tr_later("invalid")},
+                                                           {State::failed, tr_later("failed")}}}};
+
+}  // namespace
+
+Message state_title(State state) { return tr(kStateTitles.name(state)); }
+
+Message explained_path(const FileStatus& file) {
+  return tr("{subject}: {detail}", {{"subject", file.path}, {"detail", tr_if_known(file.outcome.explanation)}});
+}
+
+Messages service_problems(const Status& status) {
+  Messages problems;
+  if (status.audit_reason) {
+    problems.push_back(
+        tr("The service was forced into audit mode: {reason}.", {{"reason", tr_if_known(*status.audit_reason)}}));
+  }
+  for (const std::string& problem : status.problems) problems.push_back(tr_if_known(problem));
+  for (const auto& [root, problem] : status.roots) {
+    if (problem)
+      problems.push_back(tr("Root {path}: {problem}.", {{"path", root.path}, {"problem", tr_if_known(*problem)}}));
+  }
+  return problems;
+}
+
+Verdict verdict_on(const Status& status) {
+  Verdict verdict{service_problems(status)};
+  std::ranges::transform(status.attention, std::back_inserter(verdict.problems), explained_path);
+  std::ranges::transform(status.not_restored, std::back_inserter(verdict.problems), explained_path);
+  for (const EnvironmentSummary& summary : status.environments) {
+    if (summary.lacks_gpu_code()) {
+      verdict.problems.push_back(tr("{subject}: {detail}", {{"subject", summary.environment.path},
+                                                            {"detail", tr("A library has no code for the GPU.")}}));
+    }
+  }
+  return verdict;
+}
+
+bool audits_anywhere(const Status& status) {
+  return status.mode == Mode::audit || status.configured_mode == Mode::audit ||
+         std::ranges::any_of(status.roots, [](const RootStatus& shown) { return shown.root.mode == Mode::audit; });
+}
+
+FrameworksByPath read_frameworks(Disk& disk, const Status& status) {
+  MachineFacts machine;
+  machine.variable = [](const std::string&) { return std::string(); };
+  FrameworksByPath found;
+  try {
+    for (const EnvironmentSummary& summary : status.environments)
+      found.emplace(summary.environment.path, builds_of(frameworks_in(disk, machine, summary.environment)));
+  } catch (const std::runtime_error&) {
+    return found;
+  }
+  return found;
+}
+
+std::vector<ListedEnvironment> gpu_environments(const Status& status, const FrameworksByPath& frameworks) {
+  std::vector<ListedEnvironment> listed;
+  for (const EnvironmentSummary& summary : status.environments) {
+    // The service knows torch's version even where the caller may not read it.
+    FrameworkBuild build{summary.torch.version.empty() ? "" : "torch", summary.torch.version, summary.torch.cuda};
+    const auto found = frameworks.find(summary.environment.path);
+    if (found != frameworks.end() && !found->second.empty()) build = found->second.front();
+    if (!summary.largest_files.empty() || !build.name.empty()) listed.push_back({&summary, std::move(build)});
+  }
+  std::ranges::stable_sort(listed, std::greater{}, [](const ListedEnvironment& entry) {
+    return std::tuple(entry.summary->lacks_gpu_code(), entry.summary->writable_bytes, entry.summary->saved_bytes);
+  });
+  return listed;
+}
+
+}  // namespace nvpe

@@ -1,0 +1,190 @@
+// One machine's report, gathered from the fake disk.
+#include "report/report.h"
+
+#include "core/base/json.h"
+#include "core/base/time.h"
+#include "protocol/json.h"
+#include "report/environment_search.h"
+#include "report/gather.h"
+#include "report/merge.h"
+#include "report/pages/pages.h"
+#include "report/tasks.h"
+#include "tests/support/doctor_fixture.h"
+
+namespace nvpe::testing {
+namespace {
+
+class FakeReportSource final : public ReportSource {
+ public:
+  explicit FakeReportSource(FakeDisk& fake) : disk_(fake), ledgers_(fake, {kData}) {}
+
+  Disk& disk() override { return disk_; }
+  DiskProvider& owners() override { return disk_; }
+  Outcome inspect(const std::string& library) override {
+    return patch_file(disk_, ledgers_, library, {.dry_run = true});
+  }
+  std::vector<std::string> read_confined(const std::function<void(Disk&)>& read,
+                                         const IsReported& /*unused*/) override {
+    --time_for;
+    read(disk_);
+    return not_followed;
+  }
+  bool is_out_of_time() override { return time_for <= 0; }
+  void show_progress(const Message& /*text*/) override {}
+
+  int time_for = 100;  // environments
+  std::vector<std::string> not_followed;
+
+ private:
+  FakeDisk& disk_;
+  Ledgers ledgers_;
+};
+
+struct ReportTest : DoctorFixture {
+  const Sid student{"S-1-5-21-1-2-3-1001"};
+  const std::chrono::sys_seconds now = parse_iso_time("2026-03-18T12:00:00Z").value();
+  FakeReportSource source{disk};
+  ReportInventory inventory{{{{kEnv, EnvironmentKind::conda}}}};
+  MachineDescription description;
+
+  ReportTest() {
+    speak(Language::english);
+    set_torch("2.1.0", "'11.8'");
+    install("torch-2.1.0");
+  }
+
+  void give_to_student() { disk.at(kEnv).acl.owner = student; }
+  void add_error() { install("torchvision-0.13.1"); }
+
+  Report gathered() {
+    Report report{.host = "LAB-1", .time = now, .gpus = machine.driver.gpus, .machine = description};
+    gather_environments(report, inventory, machine, source);
+    return report;
+  }
+
+  Fleet merged(const Report& report) {
+    disk.put(R"(C:\share\LAB-1.json)", json_text(with_schema(report_json(report))));
+    return merge_reports(disk, {R"(C:\share)"}, std::nullopt, now);
+  }
+
+  // Also checks that the merge and both pages agree with it.
+  Verdict::Result result() {
+    const Report report = gathered();
+    const Verdict verdict = health_of(report).verdict();
+    const Fleet fleet = merged(report);
+    EXPECT_EQ(fleet.verdict().result(), verdict.result());
+    EXPECT_EQ(fleet_json(fleet)["machines"][0]["needs_attention"], !verdict.is_healthy());
+    const std::string page = report_html(report, Language::english);
+    EXPECT_EQ(contains(page, "<h2>Needs attention"), !verdict.is_healthy());
+    for (const std::string& html : {page, fleet_html(fleet, Language::english)})
+      EXPECT_EQ(contains(html, "verdict good"), verdict.is_healthy());
+    return verdict.result();
+  }
+};
+
+TEST_F(ReportTest, AnErrorInAnAdminsEnvironmentNeedsAttention) {
+  EXPECT_EQ(result(), Verdict::Result::healthy);
+  add_error();
+  EXPECT_EQ(result(), Verdict::Result::has_problems);
+  EXPECT_EQ(tasks_for(merged(gathered())).at(0).who, Who::admin);
+}
+
+TEST_F(ReportTest, AnErrorInAStudentsEnvironmentIsListedButCountsOnlyUnderARootOrIfNamed) {
+  give_to_student();
+  add_error();
+  EXPECT_EQ(result(), Verdict::Result::healthy);
+  const FleetTask task = tasks_for(merged(gathered())).at(0);
+  EXPECT_EQ(std::pair(task.id(), task.who), std::pair(std::string("package-mismatch"), Who::user));
+
+  inventory.roots = {R"(d:\CONDA)"};
+  EXPECT_EQ(result(), Verdict::Result::has_problems);
+  inventory.roots = {R"(D:\con)"};
+  EXPECT_EQ(result(), Verdict::Result::healthy);
+  inventory.is_from_given_paths = true;
+  EXPECT_EQ(result(), Verdict::Result::has_problems);
+}
+
+TEST_F(ReportTest, AnUnreadableOwnerCountsAsSharedExceptInAProfile) {
+  give_to_student();
+  add_error();
+  disk.volume().before_step = [](const Step& step) {
+    if (step.operation == "pin") throw IoError(Fault::denied, "open", step.path, "no");
+  };
+  EXPECT_EQ(result(), Verdict::Result::has_problems);
+  machine.profiles = {{student, R"(D:\conda)"}};
+  EXPECT_EQ(result(), Verdict::Result::healthy);
+}
+
+TEST_F(ReportTest, AWarningDoesNotNeedAttention) {
+  set_torch("2.1.0+cpu", "None");
+  EXPECT_EQ(result(), Verdict::Result::healthy);
+  EXPECT_EQ(gathered().environments.at(0).gpu_status(), GpuStatus::cpu_only);
+}
+
+TEST_F(ReportTest, AMissingPageFileNeedsAttention) {
+  description.set_memory({.ram = 16 * kGigabyte, .limit = 15 * kGigabyte});
+  EXPECT_EQ(result(), Verdict::Result::has_problems);
+}
+
+TEST_F(ReportTest, WritableGpuCodeCountsOnlyInASharedEnvironment) {
+  const std::string library = join_path(kSite, "gpu/a.dll");
+  disk.put(library, make_dll());
+  inventory.files = {{library, source.inspect(library)}};
+  EXPECT_EQ(result(), Verdict::Result::has_problems);
+  give_to_student();
+  EXPECT_EQ(result(), Verdict::Result::healthy);
+}
+
+TEST_F(ReportTest, ASharedEnvironmentThatWasNotCheckedMakesItIncomplete) {
+  source.not_followed = {R"(\\server\share)"};
+  EXPECT_EQ(result(), Verdict::Result::incomplete);
+  EXPECT_CONTAINS(report_json(gathered())["problems"].at(0).get<std::string>(), R"(\\server\share)");
+  const std::vector<FleetTask> tasks = tasks_for(merged(gathered()));
+  ASSERT_EQ(tasks.size(), 1U);
+  EXPECT_EQ(tasks[0].id(), "not-checked");
+  give_to_student();
+  EXPECT_EQ(result(), Verdict::Result::healthy);
+  EXPECT_EQ(gathered().environments.at(0).gpu_status(), GpuStatus::not_checked);
+}
+
+TEST_F(ReportTest, AnUnreadableLibraryInASharedEnvironmentIsNoAllClear) {
+  disk.put(join_path(kSite, "torch/lib/torch_cuda.dll"), make_dll()).is_locked = true;
+  EXPECT_NE(result(), Verdict::Result::healthy);
+}
+
+TEST_F(ReportTest, SharedEnvironmentsAreCheckedFirstWhenTimeIsShort) {
+  disk.volume().creator = student;
+  disk.put(R"(D:\ana\pyvenv.cfg)", "");
+  inventory.environments.push_back({{R"(D:\ana)", EnvironmentKind::venv}});
+  source.time_for = 1;
+  const Report report = gathered();
+  ASSERT_EQ(report.environments.size(), 2U);
+  for (const ReportedEnvironment& entry : report.environments)
+    EXPECT_EQ(entry.unchecked.empty(), entry.ownership.is_shared);
+  EXPECT_EQ(result(), Verdict::Result::incomplete);
+}
+
+TEST_F(ReportTest, OneDiagnosisGivesEnglishJsonAndAChinesePage) {
+  add_error();
+  const Report report = gathered();
+  const Message summary = report.environments.at(0).problem_findings().at(0)->summary;
+  ASSERT_NE(summary.english(), summary.text(Language::chinese));
+  EXPECT_CONTAINS(report_html(report, Language::chinese), summary.text(Language::chinese));
+  const InLanguage chinese(Language::chinese);
+  EXPECT_EQ(report_json(report)["environments"][0]["findings"][0]["summary"], summary.english());
+}
+
+TEST_F(ReportTest, FindsTheEnvironmentsAroundAndBelowAFolder) {
+  disk.put(R"(D:\conda\other\pyvenv.cfg)", "");
+  const auto paths_around = [&](const std::string& folder) {
+    std::vector<std::string> paths;
+    for (const Environment& found : environments_around(disk, folder, [] { return false; }))
+      paths.push_back(found.path);
+    return paths;
+  };
+  EXPECT_EQ(paths_around(R"(D:\conda)"), (std::vector<std::string>{R"(D:\conda)", kEnv, R"(D:\conda\other)"}));
+  EXPECT_EQ(paths_around(join_path(kSite, "torch")), std::vector{kEnv});
+}
+
+}  // namespace
+}  // namespace nvpe::testing
