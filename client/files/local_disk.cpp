@@ -39,20 +39,23 @@ LocalDisk::LocalDisk(std::vector<std::string> tops, Links links, Time deadline)
     : tops_(std::move(tops)), links_(links), deadline_(deadline), disk_(platform::open_disk(Links::refuse)) {}
 
 std::unique_ptr<File> LocalDisk::open(const std::string& path, Access /*access*/) {
-  const std::string real = reached(path);
+  const std::string real = reached_for_reading(path);
   return disk_for(real).open(real, Access::read);
 }
 
 void LocalDisk::list(const std::string& folder, const std::function<void(const Entry&)>& visit) {
-  const std::string real = reached(folder);
+  const std::string real = reached_for_reading(folder);
   disk_for(real).list(real, [&](const Entry& entry) {
     if (entry.kind == EntryKind::link && links_ == Links::refuse) note_not_followed(join_path(folder, entry.name));
     visit(entry);
   });
+  constexpr std::size_t kMostRemembered = 20'000;
+  if (listed_.size() == kMostRemembered) listed_.clear();
+  if (!is_confined_to(unix_links_, real)) listed_.insert(real);
 }
 
 std::optional<EntryKind> LocalDisk::probe(const std::string& path) {
-  const std::string real = reached(path);
+  const std::string real = reached_for_reading(path);
   return disk_for(real).kind_of(real);
 }
 
@@ -76,6 +79,14 @@ std::string LocalDisk::reached(const std::string& path) {
   if (links_ == Links::follow && is_confined_to(tops_, plain) && is_behind_unix_link(plain)) return plain;
   note_not_followed(plain);
   throw IoError(Fault::link, "follow", path, tr("it is a link, or is not on a fixed local volume"));
+}
+
+// Checking every folder above each file would take most of a scan's time. If one of them has become a link since it was
+// listed, `disk_` still refuses to go through it.
+std::string LocalDisk::reached_for_reading(const std::string& path) {
+  const bool is_in_listed_folder = listed_.contains(parent_of(path)) && path == resolved_path("", path) &&
+                                   is_confined_to(tops_, path) && Clock::now() <= deadline_;
+  return is_in_listed_folder && disk_->kind_of(path) != EntryKind::link ? path : reached(path);
 }
 
 bool LocalDisk::is_behind_unix_link(const std::string& path) {

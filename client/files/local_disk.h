@@ -30,6 +30,7 @@ class LocalDisk final : public Disk {
   const std::set<std::string>& not_followed() const { return not_followed_; }
 
  private:
+  std::string reached_for_reading(const std::string& path);
   void note_not_followed(const std::string& path);
   bool is_behind_unix_link(const std::string& path);
   Disk& disk_for(const std::string& reached_path);
@@ -39,6 +40,7 @@ class LocalDisk final : public Disk {
   Time deadline_;
   std::unique_ptr<Disk> disk_;
   std::set<std::string> not_followed_;
+  std::set<std::string, std::less<>> listed_;  // folders with no link in their paths
   std::vector<std::string> unix_links_;
   std::unique_ptr<Disk> following_;
 };
