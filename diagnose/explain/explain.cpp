@@ -153,12 +153,13 @@ Explanation explain(const ReadLog& read, const std::optional<Ending>& ending, co
   const ParsedLog log = parser.finish();
   ScannedLog scanned = scanner.finish();
   if (ending) scanner.add_matches_of(*ending, number, scanned);
-  const std::vector<Incident> incidents = incidents_of(
-      log, scanned, [&](std::string_view module) { return has_package && has_package(scanned.environment, module); });
+  const std::vector<Incident> incidents = incidents_of(log, scanned, [&](std::string_view module) {
+    return has_package && has_package(unless_garbled(scanned.environment), module);
+  });
   const Chain chain = chain_to_root(incidents);
   CauseList list(incidents, chain);
   Explanation explanation{list.root() != nullptr ? error_of(*list.root(), chain) : std::nullopt, std::move(list.causes),
-                          list.is_explained, environment_of(list.root(), scanned), scanned.is_empty};
+                          list.is_explained, unless_garbled(environment_of(list.root(), scanned)), scanned.is_empty};
   if (!explanation.findings.empty() && !explanation.environment.empty())
     explanation.findings.front().evidence.push_back(tr("Environment: {path}", {{"path", explanation.environment}}));
   return explanation;

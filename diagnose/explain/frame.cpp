@@ -83,10 +83,16 @@ std::string environment_in(std::string_view text) {
     if (!text.starts_with('/') && !text.starts_with('~')) return {};
   }
   const std::string path = replaced(std::string(text), "\n", "");
-  const std::string lower = replaced(folded(path), "\\", "/");
+  const std::string lower = in_matching_form(path);
   if (contains(lower, "/pip-build-env-")) return {};  // gone by the time anyone reads the log
   const std::size_t lib = lower.rfind("/lib/");
   return path.substr(0, lib != std::string::npos ? lib : path.size() - (lower.ends_with('/') ? 1 : 0));
+}
+
+std::string unless_garbled(std::string path) {
+  // A console writes "?" for a character that it lacks, and no Windows path has one.
+  const bool is_garbled = !is_valid_utf8(path) || contains(path, kReplacementCharacter) || contains(path, "?");
+  return is_garbled ? "" : std::move(path);
 }
 
 }  // namespace nvpe

@@ -26,7 +26,7 @@ using Frames = std::vector<Frame>;
 // In the forms of the console, faulthandler, IPython, notebooks, pytest and rich.
 std::optional<Frame> parse_frame(std::string_view line);
 
-// Who is answerable for an error.
+// Whose code an error is attributed to.
 struct Blame {
   std::string package;        // of the innermost frame in site-packages
   std::string caller;         // the package before that one, if nothing but Python's own frames lie between them
@@ -41,5 +41,7 @@ Blame blame_for(const Frames& frames);
 
 // The path in front of the "site-packages" at the end of `text`, less Python's own folders.
 std::string environment_in(std::string_view text);
+// Empty for a path that was written in a legacy code page, or has lost characters.
+std::string unless_garbled(std::string path);
 
 }  // namespace nvpe

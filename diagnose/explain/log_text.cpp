@@ -99,7 +99,7 @@ void append_plain(std::string_view text, std::string& out) {
 
 using TakeLine = std::function<void(std::string_view)>;
 
-// Also parts a logger's prefix from the line of a traceback that follows it.
+// Also separates a logger's prefix from the line of a traceback that follows it.
 void take_unflattened(std::string_view line, const TakeLine& take) {
   static const Pattern part(R"(Traceback \(most recent call last\):|File "[^"]{1,400}", line \d+(?:,? in \S+)?)"
                             "|During handling of the above exception, another exception occurred:"
@@ -182,69 +182,38 @@ class LineCleaner {
   bool is_notebook_ = false;
 };
 
-// Looks at the bytes on their way, for what would otherwise pass as a log with no cause in it.
-class OtherFileGuard {
- public:
-  void look_at(std::string_view piece) {
-    if (start_.size() < kStartSize) start_ += piece.substr(0, kStartSize);
-    refuse_known_format();
-    if (!start_.starts_with("\xFF\xFE") && !start_.starts_with("\xFE\xFF")) return;
-    for (const char c : piece) {
-      ascii_run_ = (c >= ' ' && c <= '~') || c == '\r' || c == '\n' ? ascii_run_ + 1 : 0;
-      last_ = c;
-      if (ascii_run_ >= kLongRun) refuse_mixture();
-    }
-    if (piece.empty() && last_ == '\n' && ascii_run_ >= kShortLine) refuse_mixture();
+// Such a file would otherwise pass for a log with no known cause in it.
+void refuse_binary_format(std::string_view start) {
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 10> kFormats{{{"\x1F\x8B", "gzip"},
+                                                                                           {"PK\x03\x04", "zip"},
+                                                                                           {"7z\xBC\xAF", "7z"},
+                                                                                           {"\xFD\x37zXZ", "xz"},
+                                                                                           {"BZh91AY", "bzip2"},
+                                                                                           {"\x28\xB5\x2F\xFD", "zstd"},
+                                                                                           {"Rar!\x1A", "RAR"},
+                                                                                           {"\x89PNG", "PNG"},
+                                                                                           {"\xFF\xD8\xFF", "JPEG"},
+                                                                                           {"%PDF-", "PDF"}}};
+  for (const auto& [signature, format] : kFormats) {
+    if (start.starts_with(signature))
+      throw UnreadableLog(
+          tr("this is a {format} file, not a text log. Extract the log from it, or copy the error as text",
+             {{"format", format}}));
   }
-
- private:
-  static constexpr std::size_t kStartSize = 8;
-  // Two bytes of a Chinese character can both be ASCII, but not of this many in a row.
-  static constexpr std::size_t kLongRun = 64;
-  static constexpr std::size_t kShortLine = 8;
-
-  void refuse_known_format() const {
-    static constexpr std::array<std::pair<std::string_view, std::string_view>, 10> kFormats{
-        {{"\x1F\x8B", "gzip"},
-         {"PK\x03\x04", "zip"},
-         {"7z\xBC\xAF", "7z"},
-         {"\xFD\x37zXZ", "xz"},
-         {"BZh91AY", "bzip2"},
-         {"\x28\xB5\x2F\xFD", "zstd"},
-         {"Rar!\x1A", "RAR"},
-         {"\x89PNG", "PNG"},
-         {"\xFF\xD8\xFF", "JPEG"},
-         {"%PDF-", "PDF"}}};
-    for (const auto& [mark, format] : kFormats) {
-      if (start_.starts_with(mark))
-        throw UnreadableLog(
-            tr("this is a {format} file, which is compressed and no text. Unpack it, or copy the error as text",
-               {{"format", format}}));
-    }
-  }
-
-  [[noreturn]] static void refuse_mixture() {
-    throw UnreadableLog(
-        tr("the log starts as UTF-16 and goes on as 8-bit text, as when cmd adds to a file that "
-           "PowerShell made. Run the program again into a new file"));
-  }
-
-  std::string start_;
-  std::size_t ascii_run_ = 0;
-  char last_ = 0;
-};
+}
 
 }  // namespace
 
 void for_each_line(const ReadLog& read, const TakeLine& take) {
-  OtherFileGuard guard;
-  LineCleaner cleaner(take);
-  const auto read_guarded = [&] {
+  constexpr std::size_t kLongestSignature = 8;
+  std::string start;
+  const auto read_checked = [&] {
     std::string piece = read();
-    guard.look_at(piece);
+    if (start.size() < kLongestSignature) refuse_binary_format(start += piece.substr(0, kLongestSignature));
     return piece;
   };
-  decode_text(read_guarded, [&](std::string_view piece) { cleaner.feed(piece); });
+  LineCleaner cleaner(take);
+  decode_text(read_checked, [&](std::string_view piece) { cleaner.feed(piece); });
   cleaner.finish();
 }
 

@@ -67,11 +67,23 @@ def test_a_log_in_a_code_page_gives_the_same_id(sentence, page, kind):
         assert linux_ask("explain", input=log, text=False)["findings"][0]["id"] == kind
 
 
-def test_what_is_no_text_is_refused_by_name():
-    mixed = "it started\r\n".encode("utf-16") + b"MemoryError\r\n"
-    for log, name in ((gzip.compress(b"MemoryError"), b"gzip"), (mixed, b"UTF-16")):
-        result = linux_ctl("explain", input=log, text=False)
-        assert (result.returncode, name in result.stderr) == (2, True)
+@pytest.mark.parametrize(
+    ("user", "page"), [("李明", "gbk"), ("欧阳小明", "gbk"), ("表", "cp932"), ("Jürgen", "cp1252"), ("李明", "ascii")]
+)
+def test_a_path_in_a_code_page_gives_no_environment_and_never_another(user, page):
+    environment = rf"C:\Users\{user}\envs\lab"
+    warning = r"C:\Python39\Lib\site-packages\a.py:1: UserWarning: old" + "\n" + "training\n" * 9000
+    frame = "Traceback (most recent call last):\n" rf'  File "{environment}\Lib\site-packages\b\c.py", line 1'
+    line = rf'OSError: [WinError 1455] Error loading "{environment}\Lib\site-packages\torch\lib\a.dll"'
+    for log in (f"{warning}{frame}\nOSError: [WinError 1455]\n", f"{warning}{line}\n"):
+        for encoding, expected in ((page, None), ("utf-8", environment), ("utf-16", environment)):
+            reply = linux_ask("explain", input=log.encode(encoding, "replace"), text=False)
+            assert (reply["findings"][0]["id"], reply["environment"]) == ("commit-limit", expected)
+
+
+def test_a_compressed_log_is_refused_by_name():
+    result = linux_ctl("explain", input=gzip.compress(b"MemoryError"), text=False)
+    assert (result.returncode, b"gzip" in result.stderr) == (2, True)
 
 
 def test_a_cause_is_confirmed_only_by_an_environment_that_has_it(tmp_path):

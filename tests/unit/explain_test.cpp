@@ -281,10 +281,7 @@ TEST(Explain, TwoFaultsWithOneIdAreBothTold) {
             "module-missing:error module-missing:error");
 }
 
-TEST(Explain, RefusesAFileOfAnotherKindByName) {
-  EXPECT_THROW(explain("\x1F\x8B\x08 packed"), UnreadableLog);
-  EXPECT_THROW(explain(std::string("\xFF\xFEo\0k\0\n\0", 8) + "MemoryError\r\n"), UnreadableLog);
-}
+TEST(Explain, RefusesAFileOfAnotherKindByName) { EXPECT_THROW(explain("\x1F\x8B\x08 packed"), UnreadableLog); }
 
 }  // namespace
 }  // namespace nvpe::testing
