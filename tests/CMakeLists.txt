@@ -51,6 +51,8 @@ endif()
 
 add_executable(access_verdicts support/access_verdicts.cpp)
 target_link_libraries(access_verdicts PRIVATE nvpe_test_support)
+add_executable(installed_packages support/installed_packages.cpp)
+target_link_libraries(installed_packages PRIVATE nvpe_python nvpe_platform)
 add_executable(floor bench/floor.cpp)
 add_test(NAME unit COMMAND unit_tests --gtest_brief=1 WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 

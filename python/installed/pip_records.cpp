@@ -57,7 +57,7 @@ std::vector<std::string> declared_modules(const MetadataFiles& files) {
   constexpr std::size_t kMostDeclared = 100;
   std::vector<std::string> modules;
   const std::string text = files.text("top_level.txt");
-  for (const std::string_view name : split(text, "\r\n")) {
+  for (const std::string_view name : split(text, " \t\r\n")) {
     if (is_public_module(name) && modules.size() < kMostDeclared) modules.emplace_back(name);
   }
   return modules;

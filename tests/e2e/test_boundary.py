@@ -96,6 +96,16 @@ def test_an_admins_fix_stays_inside_the_environment_and_removes_nothing_through_
     assert r"nvpectl patch \"D:\\theirs\\torch\\lib\"" in json.dumps(reply["findings"])
 
 
+def test_an_admins_fix_names_an_editable_installs_library_but_does_not_patch_it(wine):
+    inside = make_venv(wine, r"D:\research\venv")
+    wine.put(r"D:\research\ops\__init__.py", b"")
+    outside = wine.put(r"D:\research\ops\kernels.dll", dlls.dll(stamp=3))
+    wine.put(r"D:\research\venv\Lib\site-packages\ops.pth", rb"D:\research")
+    reply = wine.ask("doctor", r"D:\research\venv", "--fix")
+    assert (dlls.has_defect(inside), dlls.has_defect(outside)) == (False, True)
+    assert r"D:\\research\\ops\\kernels.dll" in json.dumps(reply["findings"])
+
+
 def test_a_command_that_starts_a_students_python_says_who_is_to_run_it(wine):
     wine.put(r"D:\cpu\pyvenv.cfg", b"")
     wine.put(r"D:\cpu\Scripts\python.exe", dlls.dll(flags=0))

@@ -236,6 +236,13 @@ def chinese_windows(tmp_path_factory):
         yield wine
 
 
+def test_a_pth_file_in_the_machines_code_page_is_read_as_python_reads_it(chinese_windows):
+    chinese_windows.put(r"D:\venv\pyvenv.cfg", b"")
+    chinese_windows.put(r"D:\venv\Lib\site-packages\mine.pth", r"D:\实验".encode("gbk"))
+    chinese_windows.put(r"D:\实验\torch\version.py", b"__version__ = '2.5.1'")
+    assert chinese_windows.ask("doctor", r"D:\venv")["torch"] == "2.5.1"
+
+
 def at_a_console(wine, code):
     """Runs Python there, with `explain` as the command, and returns the words that it prints."""
     start = (
