@@ -17,7 +17,7 @@ from tools.wine import BUILD, PYTHON, TOOLS, Prefix
 
 CTL = rf"{TOOLS}\nvpectl.exe"
 LOG = DATA / "logs/paging-file.txt"
-OUT_OF_COMMIT = "耗尽了提交内存"
+OUT_OF_MEMORY = "耗尽了内存"
 ENGLISH = re.compile(r"(?<![\w-])(the|is|are|was|has|that|its|your|which|with|of|it) [a-z]", re.IGNORECASE)
 
 
@@ -84,8 +84,8 @@ def test_every_rules_options_and_variables_are_left_as_they_are():
 
 
 def test_only_nvpectl_carries_the_table():
-    assert OUT_OF_COMMIT.encode() in (BUILD / "windows/nvpectl.exe").read_bytes()
-    assert OUT_OF_COMMIT.encode() not in (BUILD / "windows/nvpesvc.exe").read_bytes()
+    assert OUT_OF_MEMORY.encode() in (BUILD / "windows/nvpectl.exe").read_bytes()
+    assert OUT_OF_MEMORY.encode() not in (BUILD / "windows/nvpesvc.exe").read_bytes()
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,7 @@ def test_only_nvpectl_carries_the_table():
 )
 def test_the_language_is_the_users_unless_one_is_named(variables, arguments, is_chinese):
     answer = linux_ctl(*arguments, env=variables).stdout
-    assert (OUT_OF_COMMIT in answer, "ran out of commit" in answer) == (is_chinese, not is_chinese)
+    assert (OUT_OF_MEMORY in answer, "ran out of memory" in answer) == (is_chinese, not is_chinese)
 
 
 @pytest.mark.parametrize("arguments", [["--lang", "fr"], ["--lang=zh-TW"], ["--lang"]])
@@ -279,7 +279,7 @@ keep('pipe-65001', explain)
     )
     written = {name: chinese_windows.path(rf"D:\{name}").read_bytes() for name in ("pipe", "file", "pipe-65001")}
     assert written["pipe"].decode("gbk") == written["file"].decode() == written["pipe-65001"].decode()
-    assert OUT_OF_COMMIT in written["file"].decode()
+    assert OUT_OF_MEMORY in written["file"].decode()
 
 
 def test_run_takes_the_language_only_before_its_command(chinese_windows):
