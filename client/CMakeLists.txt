@@ -21,4 +21,4 @@ add_library(nvpe_client STATIC
   running_jobs.cpp
   scratch_folder.cpp
   trust.cpp)
-target_link_libraries(nvpe_client PUBLIC nvpe_access nvpe_report nvpe_user_platform)
+target_link_libraries(nvpe_client PUBLIC nvpe_access nvpe_report nvpe_trust nvpe_user_platform)

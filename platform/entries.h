@@ -27,5 +27,7 @@ bool try_to_remove_empty_folder(const std::string& path);
 bool has_real_acls();
 // Of what the path leads to.
 Security security_of(const std::string& path);
+// If it is a link, of the link itself.
+Security security_of_entry(const std::string& path);
 
 }  // namespace nvpe::platform

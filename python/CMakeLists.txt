@@ -11,3 +11,5 @@ add_library(nvpe_python STATIC
 set_source_files_properties(installed/zip_file.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(nvpe_python PUBLIC nvpe_core)
 nvpe_guide_fuzzers(nvpe_python)
+
+add_subdirectory(trust)

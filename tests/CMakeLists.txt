@@ -26,7 +26,7 @@ add_executable(unit_tests ${unit_sources})
 target_sources(unit_tests PRIVATE support/fake_environment.cpp
   unit/transaction_test.cpp unit/repair_undo_test.cpp)
 target_link_libraries(unit_tests PRIVATE nvpe_transaction)
-target_link_libraries(unit_tests PRIVATE nvpe_test_support nvpe_selftest nvpe_notices nvpe_translations GTest::gtest_main)
+target_link_libraries(unit_tests PRIVATE nvpe_test_support nvpe_selftest nvpe_notices nvpe_translations nvpe_trust GTest::gtest_main)
 
 if(WIN32)
   target_sources(unit_tests PRIVATE unit/impersonation_test.cpp)

@@ -35,4 +35,6 @@ Security security_of(const std::string& path) {
   throw IoError(Fault::other, "read the ACL of", path, "only nvpectl for Windows can");
 }
 
+Security security_of_entry(const std::string& path) { return security_of(path); }
+
 }  // namespace nvpe::platform

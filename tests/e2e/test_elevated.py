@@ -36,3 +36,25 @@ def test_imports_run_without_admin_rights_and_run_keeps_what_was_typed(wine, she
     assert token() == {"admin": False, "privileges": 1}  # the one that is left lets it pass through folders
     assert wine.ctl("run", rf"{shelf.folder}\Scripts\python.exe", "-c", "import app").returncode == 0
     assert token()["admin"]
+
+
+FINDER = "MAPPING = {{'first': {first!r}, 'second': {second!r}}}\ndef install(): pass\n"
+
+
+@pytest.mark.parametrize("way", ["envs", "second-folder", "addsitedir", "pyw"])
+def test_code_that_another_user_can_change_is_refused(wine, way):
+    shelf = Shelf(wine)
+    first, second = rf"{shelf.home}\first", rf"{shelf.home}\second"
+    wine.put(rf"{first}\__init__.py", b"")
+    file = wine.put(second + {"envs": r"\envs\__init__.py", "pyw": r"\window.pyw"}.get(way, r"\__init__.py"), b"")
+    if way == "second-folder":
+        (shelf.site / "__editable___both_1_0_finder.py").write_text(FINDER.format(first=first, second=second))
+    lines = {
+        "second-folder": "import __editable___both_1_0_finder; __editable___both_1_0_finder.install()",
+        "addsitedir": f"import site; site.addsitedir({second!r})",
+    }
+    (shelf.site / "more.pth").write_text(lines.get(way, second))
+    assert shelf.ctl("doctor", "--run").returncode == 0
+    file.chmod(0o666)
+    result = shelf.ctl("doctor", "--run")
+    assert (result.returncode, file.name in result.stderr) == (4, True), result.stderr
