@@ -61,6 +61,6 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.9"
-      - name: Install, patch a real wheel for a non-admin, run selftest and uninstall
-        shell: pwsh
+      - name: Install, take a standard user and an admin through the commands, and uninstall
+        shell: powershell
         run: ./source/tools/accept.ps1 -Msi nvpe.msi
