@@ -12,10 +12,8 @@ add_executable(nvpectl
   main.cpp
   notices.cpp
   notices/listing.cpp
-  notices/look.cpp
   notices/menu.cpp
-  notices/own_environments.cpp
-  notices/store.cpp
+  notices/session.cpp
   output/answer.cpp
   output/file_results.cpp
   output/output.cpp

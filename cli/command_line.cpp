@@ -279,8 +279,9 @@ class CommandLine {
     const auto notices = add(app_, "notices", tr("List the notices that nvpe has shown you"), run_notices);
     CLI::Option* off = notices.app.add_flag("--off", notices.options.off, tr("Turn off your notices"));
     notices.app.add_flag("--on", notices.options.on, tr("Turn your notices back on"))->excludes(off);
-    notices.app.add_option("--look-at", notices.options.look_at)->group("");
-    notices.app.add_flag("--look-at-commit", notices.options.look_at_commit)->group("");
+    notices.app.add_option("--check-env", notices.options.check_environment)->group("");
+    notices.app.add_flag("--postponed", notices.options.was_postponed)->group("");
+    notices.app.add_flag("--check-memory", notices.options.check_memory)->group("");
 
     const auto menu = add(app_, "menu", tr("Choose one of your environments to check and repair"), run_menu);
     CLI::Option* top = menu.app.add_flag("--top", menu.options.top, tr("Start with the running jobs"));

@@ -96,9 +96,10 @@ struct ConfigCheckOptions : CommonOptions {
 struct NoticesOptions : CommonOptions {
   bool on = false;
   bool off = false;
-  // These two are for nvpenotify.
-  std::string look_at;
-  bool look_at_commit = false;
+  // These are for nvpenotify.
+  std::string check_environment;
+  bool was_postponed = false;
+  bool check_memory = false;
 };
 
 struct MenuOptions : CommonOptions {

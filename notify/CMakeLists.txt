@@ -1,5 +1,9 @@
-add_library(nvpe_notices STATIC rules/lookout.cpp rules/notice_record.cpp rules/ownership.cpp rules/wording.cpp)
-target_link_libraries(nvpe_notices PUBLIC nvpe_protocol)
+# The scheduler is a library of its own, so that nvpenotify carries no diagnosis.
+add_library(nvpe_notice_scheduler STATIC rules/scheduler.cpp)
+target_link_libraries(nvpe_notice_scheduler PUBLIC nvpe_protocol)
+add_library(nvpe_notices STATIC
+  rules/checks.cpp rules/notice_record.cpp rules/notice_store.cpp rules/ownership.cpp rules/wording.cpp)
+target_link_libraries(nvpe_notices PUBLIC nvpe_notice_scheduler nvpe_diagnose)
 
 if(NOT WIN32)
   return()
@@ -10,7 +14,7 @@ if(MINGW)
   target_sources(nvpenotify PRIVATE stack_guard.cpp)
   set_source_files_properties(stack_guard.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
-target_link_libraries(nvpenotify PRIVATE nvpe_notices nvpe_user_platform)
+target_link_libraries(nvpenotify PRIVATE nvpe_notice_scheduler nvpe_user_platform)
 nvpe_windows_program(nvpenotify "nvpe notices" "")
 nvpe_split_symbols(nvpenotify)
 install(TARGETS nvpenotify)

@@ -6,6 +6,7 @@
 
 #include "notify/system_library.h"
 #include "notify/tray.h"
+#include "platform/notices.h"
 #include "platform/windows/siblings.h"
 
 namespace nvpe::win {
@@ -33,7 +34,7 @@ class TrayIcon {
                                                           type.hInstance, nullptr);
     check(icon_.hWnd, "make", "a window");
     icon_.cbSize = sizeof icon_;
-    icon_.uFlags = NIF_ICON | NIF_MESSAGE | NIF_TIP | NIF_SHOWTIP | NIF_INFO;
+    icon_.uFlags = NIF_ICON | NIF_MESSAGE | NIF_TIP | NIF_SHOWTIP;
     icon_.uCallbackMessage = kIconMessage;
     icon_.hIcon = NVPE_FUNCTION_IN(user_, LoadIconW)(nullptr, IDI_WARNING);
     icon_.uVersion = NOTIFYICON_VERSION_4;
@@ -56,9 +57,7 @@ class TrayIcon {
   bool wait_for_click() {
     const auto get_message = NVPE_FUNCTION_IN(user_, GetMessageW);
     const auto dispatch = NVPE_FUNCTION_IN(user_, DispatchMessageW);
-    const auto set_timer = NVPE_FUNCTION_IN(user_, SetTimer);
-    set_timer(icon_.hWnd, kEndTimer, kIconLifeMs, nullptr);
-    set_timer(icon_.hWnd, kRetryTimer, kRetryMs, nullptr);
+    set_timer_(icon_.hWnd, kRetryTimer, kRetryMs, nullptr);
     for (MSG message{}; get_message(&message, nullptr, 0, 0) > 0;) dispatch(&message);
     return was_clicked_;
   }
@@ -67,9 +66,14 @@ class TrayIcon {
   // Just after a logon there may be no taskbar yet, a busy one adds the icon after the call has failed, and one that
   // restarts has lost it.
   void keep_added() {
+    // The notification itself is sent once, and not while Windows would discard it.
+    const bool sends = !has_sent_ && platform::accepts_notifications();
+    icon_.uFlags = sends ? icon_.uFlags | NIF_INFO : icon_.uFlags & ~UINT{NIF_INFO};
     if (!notify_icon_(NIM_MODIFY, &icon_) && !notify_icon_(NIM_ADD, &icon_)) return;
     notify_icon_(NIM_SETVERSION, &icon_);
-    icon_.uFlags &= ~UINT{NIF_INFO};  // the notification itself is shown once
+    if (!sends) return;
+    has_sent_ = true;
+    set_timer_(icon_.hWnd, kEndTimer, kIconLifeMs, nullptr);
   }
 
   static LRESULT CALLBACK on_message(HWND window, UINT message, WPARAM first, LPARAM second) {
@@ -93,7 +97,9 @@ class TrayIcon {
   decltype(DefWindowProcW)* default_procedure_ = NVPE_FUNCTION_IN(user_, DefWindowProcW);
   decltype(DestroyWindow)* destroy_window_ = NVPE_FUNCTION_IN(user_, DestroyWindow);
   decltype(PostQuitMessage)* post_quit_ = NVPE_FUNCTION_IN(user_, PostQuitMessage);
+  decltype(SetTimer)* set_timer_ = NVPE_FUNCTION_IN(user_, SetTimer);
   NOTIFYICONDATAW icon_{};
+  bool has_sent_ = false;
   bool was_clicked_ = false;
 };
 

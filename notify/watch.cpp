@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "core/base/json.h"
-#include "notify/rules/lookout.h"
+#include "notify/rules/scheduler.h"
 #include "notify/system_library.h"
 #include "notify/watch.h"
 #include "platform/installed.h"
@@ -17,7 +17,7 @@
 namespace nvpe::win {
 namespace {
 
-constexpr DWORD kLongestLookMs = 10 * 60 * 1000;
+constexpr DWORD kLongestCheckMs = 10 * 60 * 1000;
 
 std::optional<RecentInstalls> ask_service() {
   try {
@@ -34,14 +34,14 @@ std::optional<Commit> read_commit_cheaply() {
   if (!GlobalMemoryStatusEx(&memory)) return std::nullopt;
   const Commit commit{.limit = memory.ullTotalPageFile, .in_use = memory.ullTotalPageFile - memory.ullAvailPageFile};
   try {
-    return notify::has_reached(notify::kEasedCommitPercent, commit) ? platform::read_commit() : commit;
+    return notify::has_reached(notify::kRecoveredCommitPercent, commit) ? platform::read_commit() : commit;
   } catch (const IoError&) {
     return std::nullopt;
   }
 }
 
 // With the variables that a new prompt would have. Ours are those of the logon, and a CUDA toolkit may have come since.
-Handle start_ctl_unseen(const std::vector<std::string>& arguments) {
+Handle start_ctl_hidden(const std::vector<std::string>& arguments) {
   const SystemLibrary userenv("userenv.dll");
   HANDLE opened = nullptr;
   check(OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY | TOKEN_DUPLICATE | TOKEN_IMPERSONATE, &opened), "open",
@@ -54,17 +54,25 @@ Handle start_ctl_unseen(const std::vector<std::string>& arguments) {
   return start_sibling(kCtlName, arguments, DETACHED_PROCESS, variables.get());
 }
 
-// A look that crashes or hangs counts as done, so that one environment cannot keep the machine busy.
-notify::Look have_ctl_look(const std::vector<std::string>& arguments) {
+// A check that crashes or hangs counts as done, so that one environment cannot keep the machine busy.
+notify::CheckOutcome run_check(const std::vector<std::string>& arguments) {
   try {
-    const Handle process = start_ctl_unseen(arguments);
-    if (WaitForSingleObject(process.get(), kLongestLookMs) != WAIT_OBJECT_0) TerminateProcess(process.get(), 1);
+    const Handle process = start_ctl_hidden(arguments);
+    if (WaitForSingleObject(process.get(), kLongestCheckMs) != WAIT_OBJECT_0) TerminateProcess(process.get(), 1);
     DWORD code = 0;
     GetExitCodeProcess(process.get(), &code);
-    return code == notify::kLookAgainLater ? notify::Look::again_later : notify::Look::done;
+    const auto outcome = static_cast<notify::CheckOutcome>(code);
+    const bool is_unfinished = outcome == notify::CheckOutcome::retry || outcome == notify::CheckOutcome::user_is_away;
+    return is_unfinished ? outcome : notify::CheckOutcome::done;
   } catch (const IoError&) {
-    return notify::Look::again_later;
+    return notify::CheckOutcome::retry;
   }
+}
+
+notify::CheckOutcome check_environment(const notify::EnvironmentCheck& check) {
+  std::vector<std::string> arguments{"notices", "--check-env", check.environment};
+  if (check.was_postponed) arguments.emplace_back("--postponed");
+  return run_check(arguments);
 }
 
 }  // namespace
@@ -75,13 +83,12 @@ void watch_this_session() {
   if (GetLastError() == ERROR_ALREADY_EXISTS) return;
   // A working folder cannot be removed.
   SetCurrentDirectoryW(wide(system_folder()).c_str());
-  notify::Lookout lookout(
-      {.now = Clock::now,
-       .ask_service = ask_service,
-       .read_commit = read_commit_cheaply,
-       .look_at_environment = [](const std::string& path) { return have_ctl_look({"notices", "--look-at", path}); },
-       .look_at_commit = [] { return have_ctl_look({"notices", "--look-at-commit"}); }});
-  for (;;) std::this_thread::sleep_until(lookout.step());
+  notify::CheckScheduler scheduler({.now = Clock::now,
+                                    .ask_service = ask_service,
+                                    .read_commit = read_commit_cheaply,
+                                    .check_environment = check_environment,
+                                    .check_memory = [] { return run_check({"notices", "--check-memory"}); }});
+  for (;;) std::this_thread::sleep_until(scheduler.step());
 }
 
 }  // namespace nvpe::win

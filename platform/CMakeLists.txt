@@ -15,9 +15,9 @@ if(WIN32)
   add_library(nvpe_user_platform STATIC windows/entries.cpp windows/events.cpp windows/programs/child_job.cpp windows/programs/foreground.cpp
     windows/programs/child_process.cpp windows/programs/output_pipe.cpp windows/programs/output_relay.cpp
     windows/programs/pseudoconsole.cpp windows/programs/system_runner.cpp)
-  # siblings.cpp is on its own, since nvpenotify takes nothing else of this library.
-  target_sources(nvpe_user_platform PRIVATE windows/mutable_disk.cpp windows/notices.cpp windows/siblings.cpp)
-  set_source_files_properties(windows/siblings.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  # Two are on their own, since nvpenotify takes nothing else of this library.
+  target_sources(nvpe_user_platform PRIVATE windows/mutable_disk.cpp windows/notices.cpp windows/notification_state.cpp windows/siblings.cpp)
+  set_source_files_properties(windows/notification_state.cpp windows/siblings.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_libraries(nvpe_user_platform PUBLIC nvpe_platform)
   target_link_libraries(nvpe_platform PUBLIC nvpe_protocol ntdll advapi32)
 else()

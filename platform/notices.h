@@ -1,4 +1,4 @@
-// What nvpectl needs of the system to tell its user something. Linux has none of it.
+// What nvpectl needs of the system to notify its user. Linux has none of it.
 #pragma once
 
 #include <memory>
@@ -8,6 +8,9 @@
 #include "core/security/accounts.h"
 
 namespace nvpe::platform {
+
+// False while Windows would discard one: in quiet time, on a locked screen, or behind a full-screen program.
+bool accepts_notifications();
 
 // Has the nvpenotify beside this program show it, and returns at once. A click runs nvpectl with those arguments.
 // Throws IoError.

@@ -22,7 +22,7 @@ BUILT_ON = {
     "platform": {"core", "config", "protocol"},
     "service/engine": SHARED,
     "service": SHARED | {"platform", "service/engine"},
-    "notify/rules": {"core", "protocol", "diagnose"},
+    "notify/rules": {"core", "protocol", "python", "diagnose"},
     "notify": {"core", "protocol", "platform", "notify/rules"},
     "report/pages": {"core", "diagnose", "report"},
     "report": {"core", "config", "protocol", "python", "diagnose"},

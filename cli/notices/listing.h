@@ -4,7 +4,7 @@
 
 namespace nvpe::cli {
 
-// Its time, its environment and what it said.
+// Its time, its environment and its text.
 void print_notice(const notify::Notice& notice);
 void print_whether_silenced();
 

@@ -1,10 +1,9 @@
-// `nvpectl menu`: the console that the Start menu and a click on a notice open. It asks for no command.
+// `nvpectl menu`: the console that the Start menu and a click on a notice open. The user types no command.
 #include <algorithm>
 
 #include "cli/commands.h"
 #include "cli/notices/listing.h"
-#include "cli/notices/own_environments.h"
-#include "cli/notices/store.h"
+#include "cli/notices/session.h"
 #include "cli/output/answer.h"
 #include "cli/output/output.h"
 #include "core/base/text.h"
@@ -24,11 +23,12 @@ class Menu {
     attempt([&] {
       DoctorOptions doctor{options_};
       doctor.environment = environment;
-      const bool is_well = run_doctor(doctor) == Exit::ok;
+      const bool is_healthy = run_doctor(doctor) == Exit::ok;
       answer_.say();
       const std::string reply = folded(reply_to(
-          is_well ? tr("If something fails all the same, nvpe can try its imports and look for a repair. Try? [y/N]")
-                  : tr("Look for a repair? You see its plan before anything is changed. [y/N]")));
+          is_healthy
+              ? tr("If your program still fails, nvpe can test the imports and look for a repair. Continue? [y/N]")
+              : tr("Look for a repair? You will see the plan before anything is changed. [y/N]")));
       if (reply != "y" && reply != "yes" && reply != "是") return;
       RepairOptions repair{options_};
       repair.environment = environment;
@@ -40,8 +40,8 @@ class Menu {
 
   void show_jobs() {
     attempt([&] {
-      const std::vector<notify::Notice> notices = read_notices().notices();
-      if (!notices.empty() && notices.back().is_of_commit()) print_notice(notices.back());
+      const std::vector<notify::Notice> notices = own_notices().read().notices();
+      if (!notices.empty() && notices.back().is_about_memory()) print_notice(notices.back());
       run_top({options_});
       pause();
     });
@@ -60,26 +60,28 @@ class Menu {
 
  private:
   std::vector<std::string> list_choices() const {
-    const notify::NoticeRecord record = read_notices();
+    const notify::NoticeRecord record = own_notices().read();
     std::vector<std::string> environments = own_environments();
     // Those that a notice was about come first.
     std::ranges::stable_partition(environments,
                                   [&](const std::string& path) { return record.has_standing_errors(path); });
     answer_.say();
-    answer_.say(environments.empty() ? tr("No Python environment of yours was found.")
+    answer_.say(environments.empty() ? tr("None of your Python environments were found.")
                                      : tr("Your Python environments:"));
-    std::vector<std::vector<std::string>> rows;
+    Table rows;
     rows.reserve(environments.size());
     for (const std::string& path : environments) {
-      rows.push_back({formatted("  {}", rows.size() + 1),
-                      record.has_standing_errors(path) ? tr("{path} (had an error)", {{"path", path}}) : path});
+      rows.push_back({verbatim(formatted("  {}", rows.size() + 1)), record.has_standing_errors(path)
+                                                                        ? tr("{path} (had an error)", {{"path", path}})
+                                                                        : verbatim(path)});
     }
     print_table(rows, {0});
     answer_.say();
-    answer_.say(tr("To check an environment, type its number. For one that is not listed, type its folder."));
-    print_table({{"  M", tr("Show the memory that running jobs take")},
-                 {"  N", tr("List your notices")},
-                 {"  S", are_notices_silenced() ? tr("Turn your notices on again") : tr("Silence your notices")}});
+    answer_.say(tr("To check an environment, type its number. If it is not listed, type its path."));
+    print_table(Table{
+        {verbatim("  M"), tr("Show the memory that running jobs use")},
+        {verbatim("  N"), tr("List your notices")},
+        {verbatim("  S"), own_notices().is_silenced() ? tr("Turn your notices on") : tr("Turn your notices off")}});
     answer_.say();
     return environments;
   }
@@ -94,7 +96,7 @@ class Menu {
     }
     if (equal_folded(reply, "s")) {
       return attempt([] {
-        silence_notices(!are_notices_silenced());
+        own_notices().set_silenced(!own_notices().is_silenced());
         print_whether_silenced();
       });
     }
@@ -117,13 +119,13 @@ class Menu {
 
   void pause() {
     answer_.say();
-    reply_to(tr("Press Enter to go on."));
+    reply_to(tr("Press Enter to continue."));
   }
 
   // Empty at the end of the input.
-  std::string reply_to(const std::string& question) {
+  std::string reply_to(const Message& question) {
     constexpr std::size_t kLongestReply = 64 << 10;
-    print_text(question + ' ');
+    print_text(question.text() + ' ');
     const auto mark = platform::let_installer_end_us();
     while (!contains(typed_, "\n") && typed_.size() < kLongestReply) {
       const std::string piece = platform::read_input();
@@ -138,13 +140,15 @@ class Menu {
 
   CommonOptions options_;
   Answer answer_;
-  std::string typed_;  // and not yet taken
+  std::string typed_;  // input that has not been used yet
 };
 
 }  // namespace
 
 Exit run_menu(const MenuOptions& options) {
-  if (options.json) throw Failure(Exit::bad_usage, tr("menu asks questions, and has no JSON. doctor and notices have"));
+  if (options.json)
+    throw Failure(Exit::bad_usage,
+                  tr("menu is interactive and has no JSON output. Use doctor --json or notices --json"));
   Menu menu(options);
   if (options.top) menu.show_jobs();
   if (!options.environment.empty()) menu.check(options.environment);

@@ -23,7 +23,6 @@ void members(auto& field, Is<notify::Notice> auto& notice) {
 namespace nvpe::notify {
 namespace {
 
-constexpr int kRecordFormat = 1;
 constexpr std::size_t kLongestKey = 100;
 constexpr std::size_t kLongestSummary = 1000;
 constexpr std::size_t kMostKeys = 100;
@@ -37,8 +36,9 @@ bool is_within_a_day(const Notice& notice, Date now) {
 std::optional<Notice> notice_in(std::string_view line) {
   const Json json = parse_json(line);
   try {
-    if (json.at("format") != kRecordFormat) return std::nullopt;
     Notice notice;
+    json.at("format").get_to(notice.format);
+    if (notice.format < 1 || notice.format > kNoticeFormat) return std::nullopt;
     const spelling::Reader reader{json};
     members(reader, notice);
     json.at("errors").get_to(notice.errors);
@@ -47,6 +47,17 @@ std::optional<Notice> notice_in(std::string_view line) {
   } catch (const Json::exception&) {
     return std::nullopt;
   }
+}
+
+// A key of format 1 cannot be made again from a finding, so it counts for any error of its id and one of its packages.
+bool stands_for(const std::string& key, int format, const Finding& finding) {
+  if (finding.severity != Severity::error) return false;
+  if (format == kNoticeFormat) return key == key_of(finding);
+  const std::vector<std::string_view> words = split(key, " ");
+  if (words.empty() || words.front() != kFindingIds.name(finding.id)) return false;
+  const std::vector<std::string>& packages = finding.subjects.packages;
+  const bool names_no_package = key.ends_with('.');  // a summary ends so, and no package's name does
+  return names_no_package || packages.empty() || std::ranges::find_first_of(words, packages) != words.end();
 }
 
 }  // namespace
@@ -67,7 +78,7 @@ NoticeRecord::NoticeRecord(std::string_view text) {
 std::string NoticeRecord::text() const {
   std::string text;
   for (const Notice& notice : notices_) {
-    spelling::Writer writer{Json{{"format", kRecordFormat}}};
+    spelling::Writer writer{Json{{"format", notice.format}}};
     members(writer, notice);
     writer.json["errors"] = notice.errors;
     writer.json["standing"] = notice.standing;
@@ -77,27 +88,25 @@ std::string NoticeRecord::text() const {
 }
 
 Findings NoticeRecord::new_errors(const std::string& environment, const Findings& findings, Date now) const {
-  ErrorKeys told;
-  for (const Notice& notice : notices_) {
-    if (!equal_folded(notice.environment, environment)) continue;
-    const ErrorKeys& keys = is_within_a_day(notice, now) ? notice.errors : notice.standing;
-    told.insert(keys.begin(), keys.end());
-  }
+  const auto is_new_error = [&](const Finding& finding) {
+    const auto has_reported_it = [&](const Notice& notice) {
+      return equal_folded(notice.environment, environment) &&
+             std::ranges::any_of(is_within_a_day(notice, now) ? notice.errors : notice.standing,
+                                 [&](const std::string& key) { return stands_for(key, notice.format, finding); });
+    };
+    return finding.severity == Severity::error && std::ranges::none_of(notices_, has_reported_it);
+  };
   Findings errors;
-  std::ranges::copy_if(findings, std::back_inserter(errors), [&](const Finding& finding) {
-    return finding.severity == Severity::error && !told.contains(key_of(finding));
-  });
+  std::ranges::copy_if(findings, std::back_inserter(errors), is_new_error);
   return errors;
 }
 
-void NoticeRecord::forget_cured(const std::string& environment, const Findings& findings) {
-  ErrorKeys found;
-  for (const Finding& finding : findings) {
-    if (finding.severity == Severity::error) found.insert(key_of(finding));
-  }
+void NoticeRecord::forget_fixed(const std::string& environment, const Findings& findings) {
   for (Notice& notice : notices_) {
-    if (equal_folded(notice.environment, environment))
-      std::erase_if(notice.standing, [&](const std::string& key) { return !found.contains(key); });
+    if (!equal_folded(notice.environment, environment)) continue;
+    std::erase_if(notice.standing, [&](const std::string& key) {
+      return std::ranges::none_of(findings, [&](const Finding& one) { return stands_for(key, notice.format, one); });
+    });
   }
 }
 
@@ -107,14 +116,14 @@ bool NoticeRecord::has_standing_errors(const std::string& environment) const {
   });
 }
 
-bool NoticeRecord::may_tell_of_environment(Date now) const {
-  const auto counts = [&](const Notice& notice) { return !notice.is_of_commit() && is_within_a_day(notice, now); };
+bool NoticeRecord::allows_environment_notice(Date now) const {
+  const auto counts = [&](const Notice& notice) { return !notice.is_about_memory() && is_within_a_day(notice, now); };
   return std::cmp_less(std::ranges::count_if(notices_, counts), kMostNoticesADay);
 }
 
-bool NoticeRecord::may_tell_of_commit(Date now) const {
+bool NoticeRecord::allows_memory_notice(Date now) const {
   return std::ranges::none_of(
-      notices_, [&](const Notice& notice) { return notice.is_of_commit() && is_within_a_day(notice, now); });
+      notices_, [&](const Notice& notice) { return notice.is_about_memory() && is_within_a_day(notice, now); });
 }
 
 void NoticeRecord::add(Notice notice) {
@@ -125,6 +134,12 @@ void NoticeRecord::add(Notice notice) {
   }
   if (notices_.size() == kMostNoticesKept) notices_.erase(notices_.begin());
   notices_.push_back(std::move(notice));
+}
+
+void NoticeRecord::remove(const Notice& notice) {
+  std::erase_if(notices_, [&](const Notice& other) {
+    return other.time == notice.time && other.environment == notice.environment && other.id == notice.id;
+  });
 }
 
 }  // namespace nvpe::notify

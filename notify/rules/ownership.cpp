@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "core/base/path.h"
+#include "core/base/path_key.h"
 #include "core/base/text.h"
+#include "python/installed/known_environments.h"
 
 namespace nvpe::notify {
 namespace {
@@ -36,6 +38,23 @@ bool is_users_environment(const std::string& environment, const User& user, cons
   } catch (const IoError&) {
     return false;
   }
+}
+
+std::vector<std::string> users_environments(const std::vector<Environment>& known_to_service, const User& user,
+                                            const MachineFacts& machine, Disk& disk, const ReadSecurity& security_of) {
+  PathMap<std::string> found;
+  for (const Environment& environment : known_to_service) {
+    if (takes_packages(environment.kind)) found.emplace(environment.path, environment.path);
+  }
+  for (const std::string& path : known_environments(disk, machine)) {
+    if (environment_kind(disk, path, peek_entries(disk, path))) found.emplace(path, path);
+  }
+  std::vector<std::string> own;
+  for (const auto& [key, path] : found) {
+    if (!machine.is_windows || is_users_environment(path, user, machine.profiles, disk, security_of))
+      own.push_back(path);
+  }
+  return own;
 }
 
 }  // namespace nvpe::notify

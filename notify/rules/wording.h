@@ -1,22 +1,25 @@
-// What a notification says, in the language of tr().
+// What a notification says, in the user's language.
 #pragma once
 
 #include <string>
+#include <vector>
 
+#include "core/base/message.h"
 #include "core/jobs/running_job.h"
 #include "core/machine/facts.h"
 
 namespace nvpe::notify {
 
-// Both fit what Windows takes.
+// The title and the text are cut to the lengths that Windows allows.
 struct Notification {
   std::string title;
   std::string text;
+  std::vector<std::string> on_click;  // the arguments for nvpectl
 };
 
-Notification notification_of_error(std::string_view environment, std::string_view summary);
-Notification notification_of_commit(std::string_view summary);
+Notification error_notification(const std::string& environment, std::string_view summary);
+Notification memory_notification(std::string_view summary);
 // Names the job, and what would help.
-std::string commit_summary(const RunningJob& job, const Commit& commit);
+Message memory_summary(const RunningJob& job, const Commit& commit);
 
 }  // namespace nvpe::notify

@@ -4,6 +4,8 @@
 
 namespace nvpe::platform {
 
+bool accepts_notifications() { return false; }
+
 void show_notification(const std::string& /*title*/, const std::string& /*text*/,
                        const std::vector<std::string>& /*on_click*/) {
   throw IoError(Fault::other, "show", "a notification", "only nvpectl for Windows can");

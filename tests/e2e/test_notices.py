@@ -14,7 +14,7 @@ from tools import dlls
 from tools.wine import TOOLS, wait_until
 
 CTL, NOTIFIER = rf"{TOOLS}\nvpectl.exe", rf"{TOOLS}\nvpenotify.exe"
-LOOK_AGAIN_LATER = 10
+RETRY = 10
 FIND_ICONS_WINDOW = "ctypes.windll.user32.FindWindowExW(ctypes.c_void_p(-3), None, 'nvpenotify', None)"
 ICON_MESSAGE, BALLOON_CLICK = 0x8001, 0x405
 
@@ -33,14 +33,14 @@ def scene(wine, agent):
     scene = SimpleNamespace(
         lab=lab,
         broken=Shelf(wine, "a & 100%OS% 深度"),
-        sound=Shelf(wine),
+        healthy=Shelf(wine),
         read_only=Shelf(wine),
         repairing=Shelf(wine),
     )
     lab.start(discover=True)
     scene.notifier = wine.start(NOTIFIER)
-    scene.sound.offer("pure", "1.0")
-    scene.sound.install("pure")
+    scene.healthy.offer("pure", "1.0")
+    scene.healthy.install("pure")
     scene.ran = wine.path(r"D:\ran")
     wine.path(scene.read_only.folder).chmod(0o555)
     agent.call("write", lock := rf"{scene.repairing.folder}\.nvpe-repair\lock", b"")
@@ -57,12 +57,12 @@ def scene(wine, agent):
     lab.kill()
 
 
-def told(wine):
+def notified(wine):
     return [notice["environment"] for notice in wine.ask("notices")["notices"]]
 
 
-def look_at(shelf):
-    return shelf.wine.ctl("notices", "--look-at", shelf.folder).returncode
+def check(shelf):
+    return shelf.wine.ctl("notices", "--check-env", shelf.folder).returncode
 
 
 def test_a_broken_install_gives_one_notice_and_nothing_is_run_or_changed(wine, scene):
@@ -76,11 +76,11 @@ def test_a_broken_install_gives_one_notice_and_nothing_is_run_or_changed(wine, s
     assert not scene.ran.exists() and scene.broken.contents() == scene.contents
 
 
-def test_nothing_is_said_twice_or_of_what_is_sound_read_only_or_being_repaired(wine, scene):
-    shelves = (scene.broken, scene.sound, scene.read_only, scene.repairing)
+def test_there_is_no_second_notice_and_none_for_what_is_healthy_read_only_or_being_repaired(wine, scene):
+    shelves = (scene.broken, scene.healthy, scene.read_only, scene.repairing)
     assert {install["environment"] for install in scene.lab.ask("installs")["installs"]} == {s.folder for s in shelves}
-    assert [look_at(shelf) for shelf in shelves] == [0, 0, 0, LOOK_AGAIN_LATER]
-    assert told(wine) == [scene.broken.folder]
+    assert [check(shelf) for shelf in shelves] == [0, 0, 0, RETRY]
+    assert notified(wine) == [scene.broken.folder]
 
 
 def test_the_program_that_stays_has_not_loaded_the_window_system(scene):
@@ -98,27 +98,27 @@ def test_a_click_opens_the_console_on_that_environment(wine, agent, scene):
 def test_the_user_and_the_policy_can_each_silence_it(wine, agent, scene):
     assert wine.ask("notices", "--off")["silenced"]
     agent.eval("kept.pop('lock').close()")
-    assert look_at(scene.repairing) == 0
+    assert check(scene.repairing) == 0
     agent.call("set_value", POLICY, "notify", 0)
     wait_until(lambda: scene.lab.ask("installs") == {"schema": 1, "installs": [], "may_warn_of_commit": False})
     assert not wine.ask("notices", "--on")["silenced"]
-    assert look_at(scene.repairing) == 0
-    assert told(wine) == [scene.broken.folder]
+    assert check(scene.repairing) == 0
+    assert notified(wine) == [scene.broken.folder]
 
 
 def test_the_console_lists_checks_and_repairs_with_no_command(wine, scene):
     (scene.broken.site / "spy.pth").unlink()
     console = Terminal(wine, CTL, "menu", variables=scene.broken.variables, columns=200)
     console.wait_for("Your choice")
-    assert scene.sound.folder in console.text and scene.read_only.folder not in console.text
+    assert scene.healthy.folder in console.text and scene.read_only.folder not in console.text
     for keys, answer in (("7", "no environment with the number 7"), ("1", "Look for a repair?"), ("y", "Go ahead?")):
         console.type(keys + "\r")
         console.wait_for(answer)
     console.type("y\r")
-    console.wait_for("Press Enter to go on.")
+    console.wait_for("Press Enter to continue.")
     assert "It is repaired" in console.text and scene.broken.imports("app")
     console.type("\rs\r")
-    console.wait_for("Your notices are silenced.")
+    console.wait_for("Your notices are off.")
     console.type("\r")
     assert console.finish() == 0
 
@@ -129,11 +129,11 @@ def test_ctrl_c_stops_one_repair_and_not_the_next(wine):
     shelf.offer("slow", "1.0", code + "time.sleep(100 if is_first else 1)")
     shelf.install("slow")
     console = Terminal(wine, CTL, "menu", shelf.folder, variables=shelf.variables, columns=200)
-    console.wait_for("Try? [y/N]")
+    console.wait_for("Continue? [y/N]")
     console.type("y\r")
     wait_until(wine.path(r"D:\started").exists)
     console.type("\x03")
-    console.wait_for("Press Enter to go on.")
+    console.wait_for("Press Enter to continue.")
     console.type(f"\r{shelf.folder}\ry\r\r\r")
     assert console.finish() == 0
     assert console.text.count("stopped by Ctrl+C") == 1 and "can be imported" in console.text, console.text
@@ -141,7 +141,7 @@ def test_ctrl_c_stops_one_repair_and_not_the_next(wine):
 
 def test_the_console_stays_open_after_an_error(wine):
     console = Terminal(wine, CTL, "menu", r"D:\gone")
-    console.wait_for("Press Enter to go on.")
+    console.wait_for("Press Enter to continue.")
     assert "does not exist" in console.text
     console.type("\r")
     console.wait_for("Your choice")
@@ -149,11 +149,12 @@ def test_the_console_stays_open_after_an_error(wine):
     assert console.finish() == 0
 
 
-def test_the_stored_record_opens_in_both_languages_and_outlasts_damage(tmp_path):
+@pytest.mark.parametrize("release", ["v2", "v3"])
+def test_the_stored_record_opens_in_both_languages_and_outlasts_damage(tmp_path, release):
     assert linux_ask("notices") == {"schema": 1, "notices": [], "silenced": False, "damaged_lines": 0}
     (tmp_path / "nvpe").mkdir()
-    record = shutil.copy(DATA / "v2/notices.jsonl", tmp_path / "nvpe")
-    stored = [json.loads(line) for line in (DATA / "v2/notices.jsonl").read_text().splitlines()]
+    record = shutil.copy(DATA / release / "notices.jsonl", tmp_path / "nvpe")
+    stored = [json.loads(line) for line in (DATA / release / "notices.jsonl").read_text().splitlines()]
     wanted = [{field: line[field] for field in ("time", "environment", "id", "summary")} for line in stored]
     assert linux_ask("notices", "--lang", "zh-CN")["notices"] == wanted
     assert stored[0]["shown"] in linux_ctl("notices", "--lang", "zh-CN").stdout
