@@ -121,7 +121,8 @@ void Answer::print_finding(const Finding& finding, const Message& remark) const 
   write_wrapped(heading_of(finding), joined(Messages{finding.summary, remark}, verbatim(" ")).text(),
                 tone_of(finding.severity), false);
   say_under(tr("Evidence"), evidence);
-  say_under(tr("Next"), is_verbose_ ? finding.advice() : advice_for(finding.actions));
+  say_under(tr("Next"), advice_for(finding.actions));
+  if (is_verbose_) say_under(tr("More"), finding.further_advice);
 }
 
 void Answer::print_summary(const Finding& finding) const {
