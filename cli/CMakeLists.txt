@@ -20,12 +20,8 @@ add_executable(nvpectl
   output/parser_words.cpp
   patch.cpp
   repair.cpp
-  repair/installer.cpp
-  repair/inventory.cpp
-  repair/readiness.cpp
-  repair/search.cpp
+  repair/plan_output.cpp
   repair/undo.cpp
-  repair/way_back.cpp
   report.cpp
   restore.cpp
   run.cpp

@@ -240,6 +240,7 @@ class CommandLine {
     CLI::Option* dry_run = repair.app.add_flag("--dry-run", repair.options.dry_run, tr("Only show the plan"));
     repair.app.add_flag("-y,--yes", repair.options.yes, tr("Do not ask for confirmation"));
     repair.app.add_flag("--undo", repair.options.undo, tr("Roll back the last repair"))->excludes(dry_run);
+    add_gpu_option(repair.app, repair.options.gpu);
     repair.app.add_flag("-v,--verbose", repair.options.verbose, tr("Show every finding in full"));
 
     const auto explain = add(app_, "explain", tr("Find the cause of the error in a log"), run_explain);

@@ -60,6 +60,7 @@ struct DoctorOptions : CommonOptions {
 
 struct RepairOptions : CommonOptions {
   std::string environment;
+  std::optional<Gpu> gpu;
   bool dry_run = false;
   bool yes = false;
   bool undo = false;

@@ -18,7 +18,9 @@ add_library(nvpe_client STATIC
   installed_settings.cpp
   local_report.cpp
   repair_history.cpp
+  repair_machine.cpp
   running_jobs.cpp
   scratch_folder.cpp
+  step_progress.cpp
   trust.cpp)
-target_link_libraries(nvpe_client PUBLIC nvpe_access nvpe_report nvpe_trust nvpe_user_platform)
+target_link_libraries(nvpe_client PUBLIC nvpe_access nvpe_repair nvpe_report nvpe_trust nvpe_user_platform)

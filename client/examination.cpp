@@ -73,8 +73,8 @@ void Examination::read_again() {
   examined_.emplace(disk(), [this](const std::string& path) { return patch(path, true); }, machine_, folder_);
 }
 
-Diagnosis Examination::diagnose() {
-  Diagnosis diagnosis = nvpe::diagnose(context());
+Diagnosis Examination::diagnose(const CheckContext& reading) {
+  Diagnosis diagnosis = nvpe::diagnose(reading);
   if (!local_ || local_->not_followed().empty()) return diagnosis;
   const std::vector paths(local_->not_followed().begin(), local_->not_followed().end());
   diagnosis.is_complete = false;
@@ -95,12 +95,16 @@ Messages Examination::apply_fixes() {
                                                         {{"path", library.path}, {"cause", outcome.explanation}}));
   }
   for (const std::string& lock : stale_locks(context())) {
-    done.push_back(platform::remove_unless_open(path_of_lock(lock))
+    done.push_back(remove_stale_lock(lock)
                        ? tr("Removed {path}. Restart any program that was waiting for it.", {{"path", lock}})
                        : tr("Could not remove {path}", {{"path", lock}}));
   }
   if (!done.empty()) read_again();
   return done;
+}
+
+bool Examination::remove_stale_lock(const std::string& lock) {
+  return platform::remove_unless_open(path_of_lock(lock));
 }
 
 Outcome Examination::patch(const std::string& path, bool dry_run) {

@@ -31,13 +31,16 @@ class Examination {
   // It holds until the environment is read again.
   CheckContext context();
   void read_again();
-  Diagnosis diagnose();
+  Diagnosis diagnose() { return diagnose(context()); }
+  // For another reading of the same environment.
+  Diagnosis diagnose(const CheckContext& reading);
   // Only what cannot make things worse: the patch, and locks that nobody holds. Returns what was done.
   Messages apply_fixes();
+  Outcome patch(const std::string& path, bool dry_run);
+  static bool remove_stale_lock(const std::string& lock);
 
  private:
   Disk& disk() { return local_ ? *local_ : *whole_; }
-  Outcome patch(const std::string& path, bool dry_run);
 
   ExaminationOptions options_;
   Editor editor_;

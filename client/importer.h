@@ -16,9 +16,5 @@ Program python_of(const CheckContext& context, const ScratchFolder& scratch);
 
 // A few at a time, with progress on standard error. Throws Interrupted.
 void import_packages(Runner& runner, const CheckContext& context, ImportChecks& checks);
-inline void run_trials(const CheckContext& context, ImportChecks& checks) {
-  platform::SystemRunner runner;
-  import_packages(runner, context, checks);
-}
 
 }  // namespace nvpe

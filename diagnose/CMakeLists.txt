@@ -5,14 +5,12 @@ add_custom_command(OUTPUT log_rules.cpp rule_examples.h
   DEPENDS ${rules} "${PROJECT_SOURCE_DIR}/tools/rules.py" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" VERBATIM)
 
 add_library(nvpe_diagnose STATIC
-  
   action.cpp finding.cpp confirm/confirm.cpp confirm/guesses.cpp confirm/imports.cpp
   doctor/package_changes.cpp doctor/advice.cpp doctor/check_active_environment.cpp doctor/check_build.cpp doctor/check_clashes.cpp doctor/check_commit.cpp
   doctor/check_gpu.cpp doctor/check_jit_cache.cpp doctor/check_leftovers.cpp doctor/check_loading.cpp
   doctor/check_packages.cpp doctor/check_python.cpp doctor/check_toolchain.cpp doctor/doctor.cpp
    doctor/load_findings.cpp doctor/toolchain.cpp
   doctor/check_records.cpp doctor/check_requirements.cpp 
-   repair/health.cpp repair/resolving.cpp
    explain/explain.cpp explain/frame.cpp explain/handlers.cpp explain/incidents.cpp explain/log_facts.cpp
   explain/log_parser.cpp explain/log_text.cpp  explain/phrase_scanner.cpp log_rules.cpp
   diagnosis_json.cpp run/failed_command.cpp top/job_advice.cpp)

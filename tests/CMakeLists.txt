@@ -23,9 +23,9 @@ nvpe_embed_text(data/events/driver-reset.xml reset_event kResetEvent)
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*_test.cpp)
 list(FILTER unit_sources EXCLUDE REGEX impersonation)
 add_executable(unit_tests ${unit_sources})
-target_sources(unit_tests PRIVATE support/fake_environment.cpp
-  unit/transaction_test.cpp unit/repair_undo_test.cpp)
-target_link_libraries(unit_tests PRIVATE nvpe_transaction)
+add_library(nvpe_repair_support STATIC support/fake_environment.cpp support/fake_programs.cpp)
+target_link_libraries(nvpe_repair_support PUBLIC nvpe_repair nvpe_test_support GTest::gtest_main)
+target_link_libraries(unit_tests PRIVATE nvpe_repair_support)
 target_link_libraries(unit_tests PRIVATE nvpe_test_support nvpe_selftest nvpe_notices nvpe_translations nvpe_trust GTest::gtest_main)
 
 if(WIN32)

@@ -19,6 +19,7 @@ BUILT_ON = {
     "python": {"core"},
     "diagnose": {"core", "python"},
     "repair/transaction": {"core", "python"},
+    "repair": {"core", "python", "diagnose", "repair/transaction"},
     "platform": {"core", "config", "protocol"},
     "service/engine": SHARED,
     "service": SHARED | {"platform", "service/engine"},
@@ -26,9 +27,11 @@ BUILT_ON = {
     "notify": {"core", "protocol", "platform", "notify/rules"},
     "report/pages": {"core", "diagnose", "report"},
     "report": {"core", "config", "protocol", "python", "diagnose"},
-    "client": SHARED | {"python", "diagnose", "platform", "report"},
+    "client": SHARED | {"python", "diagnose", "platform", "repair", "report"},
     "selftest": SHARED | {"platform", "report", "client"},
-    "cli": SHARED | {"python", "diagnose", "platform", "notify/rules", "report", "report/pages", "client", "selftest"},
+    "cli": SHARED
+    | {"python", "diagnose", "platform", "notify/rules", "report", "report/pages", "client", "selftest"}
+    | {"repair", "repair/transaction"},
     "wix": {"core", "config", "platform"},
 }
 

@@ -111,7 +111,12 @@ def test_the_console_lists_checks_and_repairs_with_no_command(wine, scene):
     console = Terminal(wine, CTL, "menu", variables=scene.broken.variables, columns=200)
     console.wait_for("Your choice")
     assert scene.healthy.folder in console.text and scene.read_only.folder not in console.text
-    for keys, answer in (("7", "no environment with the number 7"), ("1", "Look for a repair?"), ("y", "Go ahead?")):
+    for keys, answer in (
+        ("7", "no environment with the number 7"),
+        ("1", "Look for a repair?"),
+        ("y", "Download and try?"),
+        ("y", "Apply this plan?"),
+    ):
         console.type(keys + "\r")
         console.wait_for(answer)
     console.type("y\r")

@@ -3,14 +3,15 @@
 import json
 import os
 import shutil
+import subprocess
 
 import pytest
 
-from tests.support.broken import Shelf, put_uv
+from tests.support.broken import Shelf, contents_of, put_conda, put_uv
 from tests.support.lab import DATA
 from tests.support.terminal import Terminal
 from tools import deps, dlls
-from tools.wine import TOOLS, wait_until
+from tools.wine import PROBE, TOOLS, wait_until
 
 CTL = rf"{TOOLS}\nvpectl.exe"
 TICKS_TO_1970 = 116_444_736_000_000_000
@@ -22,7 +23,7 @@ def shelf(wine):
 
 
 def with_unmet_pin(shelf):
-    """Going back to base 1 would mend `app`, and break the `other` that is installed."""
+    """Downgrading to base 1 would fix `app`, and break the `other` that is installed."""
     shelf.offer("base", "1.0", "old = 1")
     shelf.offer("base", "2.0", "new = 1")
     shelf.offer("app", "1.0", "from base import old", ["base<2"])
@@ -32,12 +33,12 @@ def with_unmet_pin(shelf):
     return shelf
 
 
-def use_uv(shelf, link_mode="hardlink"):
+def use_uv(shelf):
     wine = shelf.wine
     with wine.path(rf"{shelf.folder}\pyvenv.cfg").open("a") as settings:
         settings.write("uv = 0.13\n")
     shelf.variables = {"WINEPATH": put_uv(wine), "UV_OFFLINE": "1", "UV_FIND_LINKS": shelf.wheels}
-    shelf.variables |= {"UV_LINK_MODE": link_mode, "UV_CACHE_DIR": rf"{shelf.home}\cache"}
+    shelf.variables |= {"UV_CACHE_DIR": rf"{shelf.home}\cache"}
     wine.put(rf"{shelf.home}\uv.toml", b"no-index = true\n")
 
 
@@ -45,12 +46,19 @@ def faults(reply):
     return [(finding["id"], finding["severity"]) for finding in reply["findings"] if finding["severity"] != "info"]
 
 
-def repair_and_undo(shelf, *modules):
+def repair_as_student(shelf):
+    """Under Wine, any other command is elevated."""
+    line = subprocess.list2cmdline([CTL, "repair", "--yes", "--json", shelf.folder])
+    return json.loads(shelf.wine.run(PROBE, "non-admin", line, variables=shelf.variables).stdout)
+
+
+def repair_and_undo(shelf, *modules, is_elevated=False):
     before = shelf.contents()
     assert not all(shelf.imports(module) for module in modules)
-    reply = shelf.ask("repair", "--yes")
+    reply = shelf.ask("repair", "--yes") if is_elevated else repair_as_student(shelf)
     assert (faults(reply), bool(reply["cured"])) == ([], True), reply
     assert all(shelf.imports(module) for module in modules)
+    assert all(step["bytes"] > 0 for step in reply["plan"] if step.get("to")), reply
     versions = shelf.versions()
     shutil.rmtree(shelf.wine.path(shelf.wheels))
     assert shelf.ctl("repair", "--undo", "--yes").returncode == 0
@@ -75,18 +83,41 @@ def test_run_finds_what_no_file_shows_and_one_crash_hides_no_other(shelf):
     assert len(shelf.ctl("doctor", "--run").stdout.splitlines()) <= 25 and shelf.contents() == before
 
 
-def test_a_pin_is_mended_without_breaking_another_package(shelf):
+def test_pip_fixes_a_pin_and_writes_nothing_where_its_settings_point(shelf, wine):
     with_unmet_pin(shelf)
     assert '"base<2" other' in shelf.ask("doctor")["findings"][0]["fix"]
-    before = shelf.contents()
+    elsewhere = rf"{shelf.home}\elsewhere"
+    wine.put(rf"{elsewhere}\Python39\site-packages\base\__init__.py", b"mine = 1")
+    settings = "".join(f"{name} = {elsewhere}\n" for name in ("target", "prefix", "root"))
+    wine.put(rf"{shelf.folder}\pip.ini", f"[install]\nuser = true\n{settings}".encode())
+    shelf.variables["PYTHONUSERBASE"] = elsewhere
+    before, outside = shelf.contents(), contents_of(wine.path(elsewhere))
     result = shelf.ctl("repair", "--dry-run", "--yes")
-    assert (result.returncode, "base 1.0" in result.stdout, shelf.contents() == before) == (1, True, True)
+    assert (result.returncode, "Downgrade base 2.0 to 1.0" in result.stdout) == (1, True), result.stdout
+    assert shelf.contents() == before
     assert repair_and_undo(shelf, "app", "other") == ["app-1.0", "base-1.0", "other-1.0"]
+    assert contents_of(wine.path(elsewhere)) == outside
+
+
+def test_a_trial_shows_python_what_the_repair_will_leave(shelf, wine):
+    """Its namespace package is shared, a module and the old metadata must be gone, and a launcher must work."""
+    script = {"base-1.0.dist-info/entry_points.txt": b"[console_scripts]\nbase = space.base:main\n"}
+    shelf.offer("base", "1.0", files={"space/base/__init__.py": b"def main(): print('one')"} | script)
+    shelf.offer("base", "2.0", files={"space/base/__init__.py": b"", "_gone.py": b"raise ValueError"})
+    shelf.offer("sibling", "1.0", files={"space/__init__.py": b"", "space/sibling.py": b""})
+    code = "import importlib.metadata as m, importlib.util as u, space.sibling\nfrom space.base import main\n"
+    code += "assert [d.version for d in m.distributions(name='base')] == ['1.0'] and not u.find_spec('_gone')"
+    shelf.offer("app", "1.0", code, ["base<2", "sibling"])
+    shelf.install("--no-compile", "base==2.0", "sibling", "app")
+    reply = repair_as_student(shelf)
+    assert (faults(reply), shelf.versions()) == ([], ["app-1.0", "base-1.0", "sibling-1.0"]), reply
+    assert not [name for name in shelf.contents() if name.endswith(".pyc") or "trial" in name]
+    assert wine.run(rf"{shelf.folder}\Scripts\base.exe").stdout == "one\n"
 
 
 def test_where_no_metadata_knows_the_bound_earlier_releases_are_tried(shelf):
     for minor in range(3, 10):
-        shelf.offer("hub", f"0.{minor}", "cached = 1" if minor <= 6 else "")
+        shelf.offer("hub", f"0.{minor}", "cached = 1" if minor <= 6 else "other = 1")
     shelf.offer("app", "1.0", "from hub import cached", ["hub"])
     shelf.install("hub", "app")
     use_uv(shelf)
@@ -115,55 +146,64 @@ def test_a_dll_that_is_not_found_is_found_by_every_later_python_and_gpu_code_is_
     repair_and_undo(shelf, "sound")
 
 
-def test_a_cure_that_breaks_another_import_is_taken_back(shelf):
+def test_a_plan_that_breaks_a_module_which_nothing_else_imports_is_not_applied(shelf):
     shelf.offer("base", "1.0", "old = 1")
     shelf.offer("base", "2.0", "new = 1")
-    shelf.offer("app", "1.0", "from base import old", ["base<2"])
+    shelf.offer("app", "1.0", "from base import old", ["base<2", "other"])
     shelf.offer("other", "1.0", "from base import new", ["base"])
     shelf.install("base", "app", "other")
     use_uv(shelf)
     before = shelf.contents()
     result = shelf.ctl("repair", "--yes")
-    assert (result.returncode, "broke other" in result.stdout, shelf.contents() == before) == (1, True, True)
+    assert (result.returncode, "breaks other" in result.stdout, shelf.contents() == before) == (1, True, True)
 
 
-def test_a_name_from_a_traceback_is_never_installed(shelf):
-    shelf.offer("lure", "1.0")
-    shelf.offer("app", "1.0", "import lure")
-    shelf.install("app")
-    assert shelf.ctl("repair", "--yes").returncode == 1 and shelf.versions() == ["app-1.0"]
-
-
-def test_an_install_that_fails_half_way_is_taken_back(shelf):
+def test_an_install_that_fails_half_way_is_rolled_back(shelf):
     with_unmet_pin(shelf)
-    shelf.offer("other", "1.0", files={"other/__init__.py": b"", "blocked/a.py": b""})
-    (shelf.site / "blocked").write_text("a file where the wheel wants a folder")
+    files = {"other/__init__.py": b"from base import old", "other-1.0.data/data/blocked/a.txt": b""}
+    shelf.offer("other", "1.0", files=files)
+    shelf.wine.put(rf"{shelf.folder}\blocked", b"a file where the wheel wants a folder")
+    use_uv(shelf)
     before = shelf.contents()
     result = shelf.ctl("repair", "--yes")
-    assert (result.returncode, "package manager failed" in result.stdout, shelf.contents() == before) == (1, True, True)
+    assert (result.returncode, "is in the way" in result.stderr, shelf.contents() == before) == (1, True, True)
 
 
-@pytest.mark.parametrize("moment", [".nvpe-repair/current/before.tsv", "Lib/site-packages/base-1.0.dist-info"])
-def test_after_a_kill_the_next_undo_gives_the_old_state(shelf, wine, moment):
+def test_after_a_kill_only_consent_rolls_back_and_later_work_stays(shelf, wine):
+    """The new release waits when it is imported outside a trial, so the kill always comes before the commit."""
     with_unmet_pin(shelf)
+    mark = rf"{shelf.home}\waiting"
+    waits = f"import time\nif 'trial' not in __file__: open(r'{mark}', 'w').close(); time.sleep(100)\nold = 1"
+    shelf.offer("base", "1.0", waits)
+    use_uv(shelf)
     before = shelf.contents()
     with wine.start(CTL, "repair", "--yes", shelf.folder, variables=shelf.variables) as process:
-        wait_until((wine.path(shelf.folder) / moment).exists, 120, 0.005)
+        wait_until(wine.path(mark).exists, 120)
         process.kill()
-    wait_until(lambda: shelf.ctl("repair", "--undo", "--yes").returncode == 0)
-    assert {name: digest for name, digest in shelf.contents().items() if "nvpe" not in name} == before
+    wait_until(lambda: not any("python.exe" in line[0] for line in wine.command_lines()))
+    wine.put(rf"{shelf.folder}\Scripts\mine.py", b"")
+    killed = shelf.contents()
+    assert shelf.versions() == ["app-1.0", "base-1.0", "other-1.0"]
+    terminal = Terminal(wine, CTL, "repair", shelf.folder, variables=shelf.variables)
+    terminal.wait_for("[y/N]")
+    terminal.type("n\r")
+    assert (terminal.finish(), "interrupted" in terminal.text, shelf.contents() == killed) == (1, True, True)
+    assert shelf.ctl("repair", "--undo", "--yes").returncode == 0
+    assert shelf.contents() == before | {"Scripts/mine.py": killed["Scripts/mine.py"]}
 
 
-def test_undo_harms_nothing_that_came_since(shelf):
+def test_undo_keeps_what_came_since_and_both_are_in_the_history(shelf):
     with_unmet_pin(shelf)
     use_uv(shelf)
     kept = shelf.ask("repair", "--yes")["kept"]
     assert "nvpe" in kept["path"] and 0 < kept["bytes"] < 100_000
-    shelf.offer("later", "1.0")
-    shelf.install("later")
-    before = shelf.contents()
-    result = shelf.ctl("repair", "--undo", "--yes")
-    assert (result.returncode, "later-1.0" in result.stderr, shelf.contents() == before) == (1, True, True)
+    shelf.wine.put(rf"{shelf.folder}\Lib\site-packages\later-1.0.dist-info\METADATA", b"Name: later")
+    (shelf.site / "base/__init__.py").write_text("mine = 1")
+    [mine] = shelf.ask("repair", "--undo", "--yes")["kept_files"]
+    assert shelf.versions() == ["app-1.0", "base-2.0", "later-1.0", "other-2.0"]
+    assert shelf.wine.path(mine["kept_at"]).read_text() == "mine = 1"
+    changes = shelf.wine.ask("history", shelf.folder)["changes"]
+    assert sorted(change["action"] for change in changes) == ["repair-undone", "repaired"]
 
 
 def test_it_refuses_an_environment_in_use_or_open_to_others(shelf, wine):
@@ -177,12 +217,16 @@ def test_it_refuses_an_environment_in_use_or_open_to_others(shelf, wine):
         assert (result.returncode, "elevated" in result.stderr, "__init__.py" in result.stderr) == (4, True, True)
 
 
-def test_at_a_console_it_asks(shelf, wine):
+def test_at_a_console_it_asks_before_the_attempts_and_before_the_change(shelf, wine):
     with_unmet_pin(shelf)
     use_uv(shelf)
+    before = shelf.contents()
     for reply, code in (("n", 1), ("y", 0)):
         terminal = Terminal(wine, CTL, "repair", shelf.folder, variables=shelf.variables)
-        terminal.wait_for("[y/N]")
+        terminal.wait_for("Download and try?")
+        terminal.type("y\r")
+        terminal.wait_for("Apply this plan?")
+        assert {name: digest for name, digest in shelf.contents().items() if ".nvpe-repair" not in name} == before
         terminal.type(f"{reply}\r")
         assert (terminal.finish(), shelf.imports("app")) == (code, code == 0), terminal.text
 
@@ -195,28 +239,28 @@ def test_a_project_with_a_lock_file_gets_its_own_command(wine):
     assert (result.returncode, "uv add" in result.stdout, shelf.contents() == before) == (1, True, True)
 
 
-def test_a_cpu_build_of_torch_becomes_one_for_the_gpu(shelf, wine):
-    """The stand-in's sum on the GPU only shows that the step is taken."""
-    nvml = wine.put(r"C:\windows\system32\nvml.dll", (deps.ROOT / "build/windows/nvml.dll").read_bytes())
-    code = b"from unittest.mock import MagicMock\nones = nn = MagicMock()\n"
-    code += b"ones().__add__().sum().__add__().__add__().item.return_value = 112\n"
+def test_a_cpu_build_of_torch_is_replaced_only_for_a_gpu_that_is_there_or_named(shelf):
     for version, cuda in (("2.7.1", None), ("2.7.1+cu128", "12.8")):
         facts = f"__version__ = {version!r}\ncuda = {cuda!r}\n".encode()
-        shelf.offer("torch", version, files={"torch/__init__.py": code, "torch/version.py": facts})
+        shelf.offer("torch", version, files={"torch/__init__.py": b"", "torch/version.py": facts})
     shelf.install("torch===2.7.1")
-    reply = shelf.ask("repair", "--yes")
-    nvml.unlink()
+    use_uv(shelf)
+    assert shelf.ask("repair", "--yes")["plan"] == []
+    reply = shelf.ask("repair", "--yes", "--gpu", "RTX 5090")
     assert (faults(reply), shelf.versions()) == ([], ["torch-2.7.1+cu128"]), reply
 
 
-@pytest.mark.parametrize("link_mode", ["hardlink", "copy"])
-def test_uv(shelf, link_mode):
+def test_uv(shelf, wine):
     with_unmet_pin(shelf)
-    use_uv(shelf, link_mode)
+    use_uv(shelf)
     before = shelf.contents()
     result = shelf.ctl("repair")
-    assert (result.returncode, "base 1.0" in result.stdout, shelf.contents() == before) == (1, True, True)
-    assert repair_and_undo(shelf, "app", "other") == ["app-1.0", "base-1.0", "other-1.0"]
+    assert (result.returncode, "base 2.0 to 1.0" in result.stdout, shelf.contents() == before) == (1, True, True)
+    wine.put(rf"{shelf.home}\uv.toml", b"no-index = true\npip.target = 'elsewhere'\n")
+    assert "outside this environment" in shelf.ask("repair", "--yes")["obstacle"]
+    assert not wine.path(rf"{shelf.home}\elsewhere").exists()
+    use_uv(shelf)
+    assert repair_and_undo(shelf, "app", "other", is_elevated=True) == ["app-1.0", "base-1.0", "other-1.0"]
 
 
 def test_conda(shelf, wine):
@@ -231,28 +275,13 @@ def test_conda(shelf, wine):
     )
     wine.put(rf"{shelf.wheels}\noarch\repodata.json", b"{}")
     wine.put(rf"{shelf.folder}\conda-meta\history", b"")
-    conda = rf"{TOOLS}\conda"
-    wine.path(conda).symlink_to(deps.need("windows-conda"))
-    wine.put(rf"{TOOLS}\condabin\conda.bat", rf"@{conda}\python.exe -m conda %*".encode())
-    shelf.variables = {
-        "WINEPATH": rf"{TOOLS}\condabin;{conda}\Library\bin",
+    shelf.variables = put_conda(wine) | {
         "CONDA_CHANNELS": "file:///" + shelf.wheels.replace("\\", "/"),
         "CONDA_PKGS_DIRS": rf"{shelf.home}\pkgs",
         "CONDA_OFFLINE": "1",
-        "CONDA_SOLVER": "classic",
-        "WINEDLLOVERRIDES": wine.environment["WINEDLLOVERRIDES"] + ";ucrtbase=n,b",
     }
-    wine.run(
-        rf"{conda}\python.exe",
-        "-m",
-        "conda",
-        "install",
-        "-yp",
-        shelf.folder,
-        "half",
-        variables=shelf.variables,
-        check=True,
-    )
+    conda = [rf"{TOOLS}\conda\python.exe", "-m", "conda"]
+    wine.run(*conda, "install", "-yp", shelf.folder, "half", variables=shelf.variables, check=True)
     (top / "Lib/site-packages/half/a.py").unlink()
     repair_and_undo(shelf, "half")
 
@@ -273,36 +302,20 @@ def test_bytecode_that_python_replaces_after_a_repair_comes_back(shelf):
     assert shelf.contents() == before
 
 
-def test_a_file_that_uv_copies_over_another_comes_back(shelf):
+def test_a_file_that_a_new_package_overwrites_comes_back(shelf):
     shelf.offer("app", "1.0", files={"app/__init__.py": b"import base", "common/a.py": b"# app's"}, requires=["base"])
-    shelf.offer("base", "1.0", files={"base/__init__.py": b"", "common/a.py": b"raise SystemExit(1)"})
+    shelf.offer("base", "1.0", files={"base/__init__.py": b"", "common/a.py": b"# base's"})
     shelf.install("app")
-    use_uv(shelf, "copy")
+    use_uv(shelf)
     before = shelf.contents()
     assert shelf.ask("repair", "--yes")["kept"]
     assert shelf.ctl("repair", "--undo", "--yes").returncode == 0
     assert shelf.contents() == before
 
 
-def test_undo_goes_on_from_a_repair_that_was_cut_off_as_it_tidied_up_and_trusts_no_changed_copy(shelf, wine):
-    with_unmet_pin(shelf)
-    use_uv(shelf, "copy")
-    before = shelf.contents()
-    last = wine.path(shelf.ask("repair", "--yes")["kept"]["path"])
-    copy = next(last.glob("0/*"))
-    data, times = copy.read_bytes(), copy.stat()
-    copy.write_bytes(data + b"#")
-    result = shelf.ctl("repair", "--undo", "--yes")
-    assert (result.returncode, "has changed" in result.stderr, shelf.imports("app")) == (1, True, True)
-    copy.write_bytes(data)
-    os.utime(copy, ns=(times.st_atime_ns, times.st_mtime_ns))
-    last.rename(last.with_name("current"))
-    assert (shelf.ctl("repair", "--undo", "--yes").returncode, shelf.contents() == before) == (0, True)
-
-
 def test_an_elevated_prompt_refuses_what_others_could_put_in_its_way(shelf, wine):
     with_unmet_pin(shelf)
-    use_uv(shelf, "copy")
+    use_uv(shelf)
     wine.put(r"D:\open\file", b"").parent.chmod(0o777)
     for line in (r"D:\open\not\yet", r"\\server\share"):
         (shelf.site / "more.pth").write_text(line)

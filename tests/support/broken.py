@@ -63,3 +63,16 @@ def put_uv(wine):
     wine.put(rf"{TOOLS}\uv\uv.exe", program)
     wine.put(rf"{TOOLS}\uv\bcryptprimitives.dll", (BUILD / "windows/bcryptprimitives.dll").read_bytes())
     return rf"{TOOLS}\uv"
+
+
+def put_conda(wine):
+    """Returns the variables with which `conda` can be found and started."""
+    conda = rf"{TOOLS}\conda"
+    if not wine.path(conda).exists():
+        wine.path(conda).symlink_to(deps.need("windows-conda"))
+    wine.put(rf"{TOOLS}\condabin\conda.bat", rf"@{conda}\python.exe -m conda %*".encode())
+    return {
+        "WINEPATH": rf"{TOOLS}\condabin;{conda}\Library\bin",
+        "CONDA_SOLVER": "classic",
+        "WINEDLLOVERRIDES": wine.environment["WINEDLLOVERRIDES"] + ";ucrtbase=n,b",
+    }

@@ -64,7 +64,7 @@ void FakeEnvironment::pip_install(const Wheel& wheel, const std::string& top) {
     write_text(*disk.open(at(path, top), Access::fresh), 0, text);
   };
   Files files = wheel.files;
-  files[wheel.record() + "/METADATA"] = "Version: " + wheel.version;
+  files.emplace(wheel.record() + "/METADATA", "Version: " + wheel.version);
   std::string record = as_listed(wheel.record()) + "/RECORD,,\r\n";
   for (auto& [path, text] : files) {
     if (path.starts_with("Scripts/")) text += " for " + top;  // a launcher names its Python

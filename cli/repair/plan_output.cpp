@@ -1,0 +1,120 @@
+#include "cli/repair/plan_output.h"
+
+#include <algorithm>
+
+#include "core/base/json.h"
+#include "core/base/lists.h"
+#include "core/base/text.h"
+
+namespace nvpe::cli {
+namespace {
+
+using repair::PackageChange;
+using repair::Source;
+
+constexpr std::size_t kMostFilesNamed = 10;
+
+Message step_of(const PackageChange& change) {
+  const bool names_builds = change.source == Source::conda && change.from_build.text() != change.to_build.text();
+  const auto version = [&](const std::string& number, const repair::CondaBuild& build) {
+    return names_builds ? formatted("{} [{}]", number, build.text()) : number;
+  };
+  const NamedValues values{{"package", change.name},
+                           {"old", version(change.from, change.from_build)},
+                           {"new", version(change.to, change.to_build)},
+                           {"size", change.bytes ? verbatim(human_size(*change.bytes)) : tr("size unknown")}};
+  if (change.to.empty()) return tr("Remove {package} {old}.", values);
+  if (change.from.empty()) return tr("Install {package} {new} ({size}).", values);
+  if (change.from == change.to)
+    return names_builds ? tr("Replace {package} {old} with {new} ({size}).", values)
+                        : tr("Reinstall {package} {new} ({size}).", values);
+  return change.is_downgrade() ? tr("Downgrade {package} {old} to {new} ({size}).", values)
+                               : tr("Upgrade {package} {old} to {new} ({size}).", values);
+}
+
+Message reason_for(const PackageChange& change) {
+  return change.reason.empty() ? tr("The other changes require it.") : change.reason;
+}
+
+Message line_about(const UserFile& file) {
+  const NamedValues values{{"path", replaced(file.path, "/", "\\")}, {"package", file.package}};
+  return file.kind == UserFile::Kind::edited
+             ? tr("{path} was edited after {package} was installed. Your version will be kept.", values)
+             : tr("{path} will be replaced or removed. Your version will be kept.", values);
+}
+
+}  // namespace
+
+Message summary_of(const repair::Plan& plan) {
+  Messages parts;
+  for (const PackageChange& change : plan.changes)
+    parts.push_back(change.to.empty() ? tr("no {package}", {{"package", change.name}})
+                                      : verbatim(formatted("{} {}", change.name, change.to)));
+  for (const std::string& folder : plan.dll_folders()) parts.push_back(tr("the DLLs in {path}", {{"path", folder}}));
+  return some_of(parts, 4);
+}
+
+Messages lines_of(const repair::Proposal& proposal) {
+  const repair::Plan& plan = proposal.plan;
+  Messages lines;
+  for (const PackageChange& change : plan.changes)
+    lines.push_back(tr("{step} Reason: {reason}", {{"step", step_of(change)}, {"reason", reason_for(change)}}));
+  if (std::ranges::count(plan.changes, Source::torch_index, &PackageChange::source) > 0)
+    lines.push_back(tr("Your own index lacks this build of torch, so it comes from PyTorch's index for {backend}.",
+                       {{"backend", plan.goal.request.torch_backend}}));
+  for (const std::string& folder : plan.dll_folders())
+    lines.push_back(tr("Add a .pth file that makes Python look for DLLs in {path}.", {{"path", folder}}));
+  if (!proposal.fixes.libraries.empty())
+    lines.push_back(tr("Make the GPU code read-only in {names}.", {{"names", some_of(proposal.fixes.libraries, 1)}}));
+  for (const std::string& lock : proposal.fixes.locks)
+    lines.push_back(tr("Remove the stale lock {path}.", {{"path", lock}}));
+  // An egg can have thousands of files with no hash, which must not crowd out an edited one.
+  std::vector<UserFile> files = proposal.user_files;
+  std::ranges::stable_sort(files, {}, &UserFile::kind);
+  const auto edited = static_cast<std::size_t>(std::ranges::count(files, UserFile::Kind::edited, &UserFile::kind));
+  const std::size_t named = std::min(files.size(), std::max(edited, kMostFilesNamed));
+  for (std::size_t index = 0; index < named; ++index) lines.push_back(line_about(files[index]));
+  if (named < files.size())
+    lines.push_back(
+        tr_count("{count} more file will be kept too.", "{count} more files will be kept too.", files.size() - named));
+  return lines;
+}
+
+Json plan_json(const repair::Proposal& proposal) {
+  Json steps = Json::array();
+  for (const PackageChange& change : proposal.plan.changes) {
+    steps.push_back({{"action", change.action()},
+                     {"package", change.name},
+                     {"from", or_null(change.from)},
+                     {"to", or_null(change.to)},
+                     {"bytes", or_null(change.bytes)},
+                     {"reason", reason_for(change).english()}});
+    if (change.source != Source::conda) continue;
+    steps.back()["from_build"] = change.from.empty() ? Json() : Json(change.from_build.text());
+    steps.back()["to_build"] = change.to.empty() ? Json() : Json(change.to_build.text());
+  }
+  const auto add = [&](const char* action, const std::vector<std::string>& paths) {
+    for (const std::string& path : paths) steps.push_back({{"action", action}, {"path", path}});
+  };
+  add("add-dll-folder", proposal.plan.dll_folders());
+  add("patch", proposal.fixes.libraries);
+  add("remove-lock", proposal.fixes.locks);
+  return steps;
+}
+
+void show_kept_files(const Answer& answer, const KeptFiles& kept) {
+  if (kept.empty()) return;
+  std::vector<std::string> paths;
+  for (const KeptFile& file : kept) paths.push_back(file.kept_at);
+  answer.say(tr("Your own versions of these files are kept until you delete them: {paths}",
+                {{"paths", some_of(paths, kMostFilesNamed)}}));
+}
+
+Json kept_files_json(const KeptFiles& kept) {
+  Json files = Json::array();
+  for (const KeptFile& file : kept)
+    files.push_back({{"path", replaced(file.path, "/", "\\")}, {"kept_at", file.kept_at}});
+  return files;
+}
+
+}  // namespace nvpe::cli

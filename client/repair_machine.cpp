@@ -1,0 +1,82 @@
+#include "client/repair_machine.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "client/trust.h"
+#include "core/base/failure.h"
+#include "core/base/path.h"
+#include "core/base/text.h"
+#include "core/env/names.h"
+#include "platform/files.h"
+#include "platform/processes.h"
+
+namespace nvpe {
+namespace {
+
+// It is the same for each repair of an environment, so the next one deletes what a kill has left.
+std::string lasting_temporary_folder(const ScratchFolder& scratch, const std::string& environment) {
+  return join_path(parent_of(scratch.path()),
+                   formatted("{}/{:08x}", kRepairFolderName,
+                             static_cast<std::uint32_t>(std::hash<std::string>()(folded(environment)))));
+}
+
+Tool tool_of(repair::Manager manager) {
+  if (manager == repair::Manager::pip) return Tool::pip;
+  return manager == repair::Manager::uv ? Tool::uv : Tool::conda;
+}
+
+}  // namespace
+
+RepairMachine::RepairMachine(Examination& examination, MutableDisk& disk, StepProgress& progress, bool will_change)
+    : context_{.original = examination.context(),
+               .disk = disk,
+               .runner = runner_,
+               .python = python_of(examination.context(), scratch_),
+               .temporary_folder =
+                   will_change ? lasting_temporary_folder(scratch_, examination.context().examined.environment.path)
+                               : join_path(scratch_.path(), kRepairFolderName),
+               .diagnose = [&](const CheckContext& context) { return examination.diagnose(context); },
+               .patch = [&](const std::string& library, bool dry_run) { return examination.patch(library, dry_run); },
+               .remove_stale_lock = Examination::remove_stale_lock,
+               .require_unused = [&] { refuse_if_in_use(examination.context()); },
+               .require_trust =
+                   [&](repair::Manager manager, const std::string& program) {
+                     refuse_others_tool_if_elevated(examination.context(), tool_of(manager), program);
+                   },
+               .show_progress = [&](const Message& step) { progress.show(step); }} {}
+
+void refuse_if_in_use(const CheckContext& context) {
+  const std::string& top = context.examined.environment.path;
+  const std::string other_environments = join_path(top, "envs");
+  for (const RunningJob& job : jobs_of(platform::measure_processes(&RunningProcess::is_python))) {
+    const auto is_ours = [&](const RunningProcess& process) {
+      return is_within(process.program, top) && !is_within(process.program, other_environments);
+    };
+    if (std::ranges::any_of(job.processes, is_ours))
+      throw Failure(Exit::needs_attention,
+                    tr("{job} is using this environment, so nothing was changed. Close it, and try again",
+                       {{"job", job.title()}}));
+  }
+  // Another user's processes cannot be seen, but what they have loaded cannot be opened for writing.
+  const auto disk = platform::open_disk(Links::follow);
+  std::vector<std::string> files{context.examined.python.program};
+  for (const Library& library : context.examined.libraries) {
+    if (!library.is_outside && is_within(library.path, top)) files.push_back(library.path);
+  }
+  for (const std::string& path : files) {
+    try {
+      // A file that conda or uv shares may be loaded through another environment, which we leave as it is.
+      if (!path.empty() && disk->open(path, Access::read)->info().links == 1) disk->open(path, Access::edit);
+    } catch (const IoError& error) {
+      if (error.fault() == Fault::busy)
+        throw Failure(
+            Exit::needs_attention,
+            tr("a program is using {path}, so nothing was changed. Close it, and try again", {{"path", path}}));
+      if (error.fault() == Fault::denied)
+        throw Failure(Exit::denied, tr("you may not change {path}, so nothing was changed", {{"path", path}}));
+    }
+  }
+}
+
+}  // namespace nvpe

@@ -1,0 +1,150 @@
+#include "repair/import_judge.h"
+
+#include <algorithm>
+
+#include "core/base/lists.h"
+#include "core/base/text.h"
+#include "diagnose/explain/explain.h"
+#include "repair/modules.h"
+
+namespace nvpe::repair {
+namespace {
+
+std::optional<EndingError> error_of(const ImportCheck& import) {
+  std::string log = formatted("\n{}\n", import.output);
+  return explain_log([&] { return std::exchange(log, {}); }).error;
+}
+
+// It has no keyboard here, so this says nothing about the package.
+bool asks_for_input(const ImportCheck& import) {
+  const std::optional<EndingError> error = import.has_imported() ? std::nullopt : error_of(import);
+  return error && error->type == "EOFError" && contains(import.output, "input(");
+}
+
+std::string failure_key(const ImportCheck& import) {
+  const std::optional<EndingError> error = error_of(import);
+  return formatted("{} {} {}", import.modules.front(), import.exit_code, error ? error->title() : "");
+}
+
+}  // namespace
+
+Health ImportJudge::assess(const Subject& subject) {
+  const Diagnosis diagnosis = context_.diagnose(subject.context);
+  ImportChecks imports = imports_for(subject, diagnosis.findings);
+  run_and_confirm(subject, imports);
+  if (!original_) {
+    original_.emplace(subject);
+    packages_ = top_level_modules(subject.context.examined);
+    first_imports_ = imports;
+    for (const std::string& module : modules_loaded_by(imports)) worked_[module] = true;
+    for (const ImportCheck& import : imports) {
+      if (import.has_imported() || import.modules.size() == 1) worked_[import.modules.front()] = import.has_imported();
+    }
+    return start_.emplace(health_of(subject, diagnosis, imports));
+  }
+  Health health = health_of(subject, diagnosis, imports);
+  // Only a change that could be applied is worth the longer check.
+  if (!health.is_better_than(*start_)) return health;
+  const std::size_t count = imports.size();
+  for (ImportCheck& failed : other_failures(subject, imports)) {
+    if (worked_before(subject, failed.modules.front())) imports.push_back(std::move(failed));
+  }
+  return imports.size() == count ? health : health_of(subject, diagnosis, imports);
+}
+
+void ImportJudge::prepare_for_changes() {
+  for (const ImportCheck& failed : other_failures(*original_, first_imports_)) worked_[failed.modules.front()] = false;
+}
+
+// A new release may have other modules or none, so those of the first check are imported under their old names.
+ImportChecks ImportJudge::imports_for(const Subject& subject, const Findings& findings) const {
+  std::set<std::string> packages;
+  for (const ImportCheck& first : first_imports_) packages.insert(first.package);
+  ImportChecks imports = import_checks_for(subject.context, findings, packages);
+  for (const ImportCheck& first : first_imports_) {
+    const auto same = std::ranges::find(imports, first.package, &ImportCheck::package);
+    if (same == imports.end()) {
+      imports.push_back({first.package, {first.modules.front()}});
+    } else if (std::ranges::count(same->modules, first.modules.front()) == 0) {
+      same->modules.insert(same->modules.begin(), first.modules.front());
+    }
+  }
+  return imports;
+}
+
+void ImportJudge::run(const Subject& subject, ImportChecks& imports) const {
+  run_import_checks(context_.runner, listing_loaded_modules(subject.python), subject.context, imports,
+                    context_.show_progress);
+  if (subject.trial_folder.empty()) return;
+  for (ImportCheck& import : imports)
+    import.output = replaced(std::move(import.output), subject.trial_folder, context_.environment());
+}
+
+// A failure can come from the network, a busy disk or a first start.
+void ImportJudge::run_and_confirm(const Subject& subject, ImportChecks& imports) {
+  run(subject, imports);
+  ImportChecks again;
+  std::vector<ImportCheck*> firsts;
+  for (ImportCheck& import : imports) {
+    if (import.has_passed() || confirmed_.contains(failure_key(import))) continue;
+    again.push_back({import.package, import.modules, import.gpu_step});
+    firsts.push_back(&import);
+  }
+  run(subject, again);
+  for (std::size_t index = 0; index < again.size(); ++index) {
+    if (!again[index].has_passed()) confirmed_.insert(failure_key(again[index]));
+    *firsts[index] = std::move(again[index]);
+  }
+}
+
+Health ImportJudge::health_of(const Subject& subject, Diagnosis diagnosis, ImportChecks imports) {
+  std::set<std::string> harmed;
+  for (const ImportCheck& import : imports) {
+    const std::string& module = import.modules.front();
+    const auto is_same = [&](const ImportCheck& first) { return first.modules.front() == module; };
+    const auto first = std::ranges::find_if(first_imports_, is_same);
+    if (import.has_imported() || !packages_.contains(module)) continue;
+    if (first != first_imports_.end() ? first->has_imported() : worked_before(subject, module))
+      harmed.insert(import.package);
+  }
+  std::erase_if(imports, [&](const ImportCheck& import) {
+    if (harmed.contains(import.package) || !asks_for_input(import)) return false;
+    diagnosis.is_complete = false;
+    diagnosis.checks.push_back({verbatim("import " + import.modules.front()), CheckResult::not_checked,
+                                tr("{package} waits for input when it is imported", {{"package", import.package}})});
+    return true;
+  });
+  add_results_of(imports, subject.context, diagnosis);
+  return {std::move(diagnosis), imports, std::move(harmed)};
+}
+
+ImportChecks ImportJudge::other_failures(const Subject& subject, const ImportChecks& done) {
+  std::set<std::string> skipped = modules_loaded_by(done);
+  for (const ImportCheck& import : done) {
+    if (import.has_imported()) skipped.insert(import.modules.begin(), import.modules.end());
+    skipped.insert(import.modules.front());
+  }
+  std::vector<std::string> modules;
+  for (const auto& [module, package] : packages_) {
+    const auto known = worked_.find(module);
+    if (!skipped.contains(module) && (known == worked_.end() || known->second)) modules.push_back(module);
+  }
+  // They share one Python, so a failure only counts if the module also fails alone.
+  ImportChecks alone;
+  for (const std::string& module : modules_that_fail(context_, subject, modules))
+    alone.push_back({packages_.at(module), {module}});
+  run(subject, alone);
+  std::erase_if(alone, [](const ImportCheck& import) { return import.has_imported(); });
+  return alone;
+}
+
+bool ImportJudge::worked_before(const Subject& subject, const std::string& module) {
+  if (const auto known = worked_.find(module); known != worked_.end()) return known->second;
+  // Every module that failed in the trial, or before an attempt without one, is known by now.
+  if (subject.kind == Subject::Kind::changed) return true;
+  ImportChecks import{{packages_.at(module), {module}}};
+  run(*original_, import);
+  return worked_[module] = import.front().has_imported();
+}
+
+}  // namespace nvpe::repair

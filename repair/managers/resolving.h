@@ -1,0 +1,23 @@
+// What to ask pip's or uv's resolver. nvpe resolves nothing itself.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+
+#include "python/examined_environment.h"
+#include "repair/managers/wheel_installer.h"
+
+namespace nvpe::repair {
+
+struct Wish {
+  std::vector<std::string> wanted;  // such as "numpy<2"
+  std::vector<std::string> bounds{};
+  std::set<std::string> leaving{};  // packages that the plan removes or replaces otherwise, so their pins do not count
+};
+
+// The fewest installs that meet the wish, by up to three dry runs.
+std::optional<PackageChanges> least_changes(WheelInstaller& installer, const Wish& wish,
+                                            const ExaminedEnvironment& examined);
+
+}  // namespace nvpe::repair

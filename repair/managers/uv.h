@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+
+#include "repair/managers/pip.h"
+
+namespace nvpe::repair {
+
+class Uv final : public WheelInstaller {
+ public:
+  // The one on PATH, or else one that `pip` fetches, or null. With a backend such as "cu126", it takes torch and its
+  // companions from PyTorch's index.
+  static std::unique_ptr<Uv> find(Tools& tools, Pip* pip, std::string torch_backend = {});
+  Uv(Tools& tools, std::string program, std::string torch_backend)
+      : tools_(tools), program_(std::move(program)), torch_backend_(std::move(torch_backend)) {}
+
+  std::optional<PackageChanges> resolve(const Question& question) override;
+  bool install(const Arguments& pins, const std::string& prefix) override;
+  void add_sizes(PackageChanges& changes) override;
+
+ private:
+  Program command(std::string_view verb) const;
+  bool is_sent_elsewhere();
+
+  Tools& tools_;
+  std::string program_;
+  std::string torch_backend_;
+};
+
+}  // namespace nvpe::repair

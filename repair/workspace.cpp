@@ -1,0 +1,52 @@
+#include "repair/workspace.h"
+
+#include "core/base/path.h"
+#include "core/base/text.h"
+#include "repair/sitecustomize_script.h"
+
+namespace nvpe::repair {
+namespace {
+
+constexpr std::string_view kTrials = "trial";
+
+}  // namespace
+
+Workspace::Workspace(const Context& context, const std::string& parent)
+    : disk_(context.disk), top_(join_path(parent, kTrials)), python_(context.python) {
+  try_to_delete_tree(disk_, top_);
+  for (int number = 1; path_.empty() || disk_.has_entry(path_); ++number)
+    path_ = join_path(top_, std::to_string(number));
+  create_folders(disk_, at("startup/bytecode"));
+  write("startup/sitecustomize.py", kSitecustomizeScript);
+  const std::string users = context.original.machine.variable("PYTHONPATH");
+  python_.variables["PYTHONPATH"] = users.empty() ? at("startup") : formatted("{};{}", at("startup"), users);
+  python_.variables["NVPE_TRIAL"] = "";
+}
+
+Workspace::~Workspace() {
+  try_to_delete_tree(disk_, top_);
+  disk_.try_to_delete_empty_folder(std::string(parent_of(top_)));
+}
+
+std::string Workspace::at(std::string_view name) const { return join_path(path_, name); }
+
+std::string Workspace::write(std::string_view name, std::string_view text) {
+  write_new_text(disk_, at(name), text);
+  return at(name);
+}
+
+void Workspace::discard(const std::string& path) {
+  if (!disk_.try_to_delete_file(path)) move_with_retries(disk_, path, at(formatted("discarded-{}", ++discarded_)));
+}
+
+void delete_old_trials(MutableDisk& disk, const std::string& parent) {
+  try_to_delete_tree(disk, join_path(parent, kTrials));
+}
+
+void write_new_text(MutableDisk& disk, const std::string& path, std::string_view text) {
+  create_folders(disk, std::string(parent_of(path)));
+  disk.try_to_delete_file(path);  // it may be a link to one of the user's files
+  write_text(*disk.open(path, Access::fresh), 0, text);
+}
+
+}  // namespace nvpe::repair
