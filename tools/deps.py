@@ -124,7 +124,8 @@ def run(*command: str | Path) -> None:
     subprocess.run(command, check=True, stdout=sys.stderr)
 
 
-async def install_conda(platform: str, specs: list[str], prefix: Path) -> None:
+async def install_conda(platform: str, specs: list[str], prefix: Path, forced: str = "") -> None:
+    """`forced`, such as "jinja2=2.11.3", replaces that package with no regard for dependencies."""
     import rattler
 
     system, version = ("__win", "10") if platform == "win-64" else ("__glibc", "2.36")
@@ -134,6 +135,10 @@ async def install_conda(platform: str, specs: list[str], prefix: Path) -> None:
     ]
     target = rattler.Platform(platform)
     records = await rattler.solve(["conda-forge"], specs, platforms=[target, "noarch"], virtual_packages=provided)
+    if forced:
+        found = await rattler.Gateway().query(["conda-forge"], [target, "noarch"], [forced], recursive=False)
+        other = next(record for subdir in found for record in subdir)
+        records = [other if record.name == other.name else record for record in records]
     await rattler.install(
         records,
         prefix,
