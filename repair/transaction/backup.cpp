@@ -9,6 +9,7 @@
 #include "core/env/names.h"
 #include "repair/transaction/contents.h"
 #include "repair/transaction/legacy_backup.h"
+#include "repair/transaction/legacy_leftovers.h"
 #include "repair/transaction/listings.h"
 #include "repair/transaction/record_paths.h"
 
@@ -61,8 +62,8 @@ bool may_delete(Disk& disk, const std::string& saved_path, const JournalFile& fi
 }
 
 // The journal goes last, and only if nothing that it names is left.
-void delete_folder(MutableDisk& disk, const BackupFolder& backup, Keeper& keeper) {
-  if (legacy_number_of(name_of(backup.path))) clear_legacy_files(disk, backup, keeper);
+void delete_folder(MutableDisk& disk, const Backup& backup, Keeper& keeper) {
+  if (legacy_number_of(name_of(backup.path))) clear_legacy_leftovers(disk, backup, keeper);
   bool is_emptied = true;
   std::vector<Entry> entries;
   disk.list(backup.path, [&](const Entry& entry) { entries.push_back(entry); });
@@ -175,7 +176,7 @@ void close_old_backups(RepairFolder& folder, Keeper& keeper, std::optional<int> 
       if (std::optional<Backup> backup = load_backup(folder.disk(), folder.environment(), found)) {
         close_backup(folder, *backup, keeper);
       } else if (found.stage == Stage::closed && !found.has_journal) {
-        delete_folder(folder.disk(), found, keeper);
+        delete_folder(folder.disk(), {found, {}}, keeper);
       }
     }
   } catch (const IoError&) {  // NOLINT(bugprone-empty-catch): as above

@@ -101,6 +101,7 @@ class LegacyReader {
 
   void take(JournalFile& file, std::size_t index) {
     if (!file.package) file.package = index;
+    package_folders_.emplace(parent_of(file.path));
     if (file.saved) file.saved->is_untouched = false;
   }
 
@@ -170,10 +171,7 @@ class LegacyReader {
 
   bool is_in_changed_folder(const std::string& path) const {
     const std::string folder(parent_of(path));
-    const auto is_sibling = [&](const auto& entry) {
-      return entry.second.package && parent_of(entry.second.path) == folder;
-    };
-    return !lists_.before.contains(folder) || std::ranges::any_of(files_, is_sibling);
+    return !lists_.before.contains(folder) || package_folders_.contains(folder);
   }
 
   // The user may have edited a file before the repair, and the service may have patched it since.
@@ -190,6 +188,7 @@ class LegacyReader {
   Journal journal_;
   PathMap<JournalFile> files_;
   std::map<std::string, std::size_t> packages_;
+  std::set<std::string> package_folders_;
   std::set<std::string> installed_later_;
 };
 
@@ -212,20 +211,6 @@ Stage legacy_stage_of(Listings& listings, const std::string& folder) {
 std::optional<Journal> read_legacy_backup(Disk& disk, const std::string& environment, const BackupFolder& folder) {
   std::optional<LegacyLists> lists = read_legacy_lists(disk, folder);
   return lists ? LegacyReader(disk, environment, folder, std::move(*lists)).run() : std::nullopt;
-}
-
-void clear_legacy_files(MutableDisk& disk, const BackupFolder& backup, Keeper& keeper) {
-  const std::string displaced = join_path(backup.path, "displaced");
-  if (!disk.try_to_delete_empty_folder(displaced)) keeper.move_in(displaced, "displaced");
-  for (const std::string_view name : {"undoing", "after.tsv", "before.tsv", "repair.json"})
-    disk.try_to_delete_file(join_path(backup.path, name));
-  // An interruption at the very end left further names of files that did not change.
-  const auto delete_if_spare = [&](const std::string& path, const Entry& entry) {
-    if (entry.kind == EntryKind::file && info_of(disk, path).value_or(FileInfo{}).links > 1)
-      disk.try_to_delete_file(path);
-    return true;
-  };
-  walk(disk, backup.path, delete_if_spare, [](const std::string&, const IoError& error) { throw error; });
 }
 
 }  // namespace nvpe::backup

@@ -23,7 +23,5 @@ std::optional<int> legacy_number_of(std::string_view name);
 Stage legacy_stage_of(Listings& listings, const std::string& folder);
 // Nothing if its records are damaged.
 std::optional<Journal> read_legacy_backup(Disk& disk, const std::string& environment, const BackupFolder& folder);
-// For a backup that is being closed.
-void clear_legacy_files(MutableDisk& disk, const BackupFolder& backup, Keeper& keeper);
 
 }  // namespace nvpe::backup

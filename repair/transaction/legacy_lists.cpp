@@ -20,22 +20,6 @@ bool read_number(std::string_view digits, Number& number) {
   return std::from_chars(digits.data(), digits.data() + digits.size(), number).ec == std::errc();
 }
 
-// Each line has "file" or "folder", the size, the time and the path.
-std::optional<LegacyTree> parse_tree(std::string_view text) {
-  if (!text.ends_with('\n')) return std::nullopt;
-  LegacyTree tree;
-  for (const std::string_view line : split(text, "\n")) {
-    const std::vector<std::string_view> fields = split(line, "\t");
-    if (fields.size() != 4) return std::nullopt;
-    LegacyEntry entry{tree.size(), fields[0] == "folder"};
-    const std::string path = with_forward_slashes(fields[3]);
-    if (!read_number(fields[1], entry.stamp.size) || !read_number(fields[2], entry.stamp.modified) ||
-        !stays_inside(path) || !tree.emplace(path, entry).second)
-      return std::nullopt;
-  }
-  return tree;
-}
-
 bool differ_only_in_changed(const LegacyLists& lists) {
   const auto is_accounted_for = [&](const LegacyTree& one, const LegacyTree& other) {
     return std::ranges::all_of(
@@ -67,19 +51,35 @@ bool fits_saved_files(Disk& disk, const BackupFolder& folder, const LegacyLists&
 
 }  // namespace
 
+// Each line has "file" or "folder", the size, the time and the path.
+std::optional<LegacyTree> parse_legacy_tree(std::string_view text) {
+  if (!text.ends_with('\n')) return std::nullopt;
+  LegacyTree tree;
+  for (const std::string_view line : split(text, "\n")) {
+    const std::vector<std::string_view> fields = split(line, "\t");
+    if (fields.size() != 4) return std::nullopt;
+    LegacyEntry entry{tree.size(), fields[0] == "folder"};
+    const std::string path = with_forward_slashes(fields[3]);
+    if (!read_number(fields[1], entry.stamp.size) || !read_number(fields[2], entry.stamp.modified) ||
+        !stays_inside(path) || !tree.emplace(path, entry).second)
+      return std::nullopt;
+  }
+  return tree;
+}
+
 std::optional<LegacyLists> read_legacy_lists(Disk& disk, const BackupFolder& folder) {
   const auto text_of = [&](std::string_view name) {
     const std::string path = join_path(folder.path, name);
     return disk.has_entry(path) ? read_whole_file(disk, path) : "";
   };
-  std::optional<LegacyTree> before = parse_tree(text_of("before.tsv"));
+  std::optional<LegacyTree> before = parse_legacy_tree(text_of("before.tsv"));
   if (!before) return std::nullopt;
   LegacyLists lists{std::move(*before), info_of(disk, join_path(folder.path, "before.tsv"))->stamp.modified};
   try {
     const Json facts = parse_json(text_of("repair.json"));
     if (facts.at("format") != 1) return std::nullopt;
     if (folder.stage != Stage::applying) {
-      lists.after = parse_tree(text_of("after.tsv"));
+      lists.after = parse_legacy_tree(text_of("after.tsv"));
       for (const Json& path : facts.at("changed")) lists.changed.insert(with_forward_slashes(path.get<std::string>()));
       for (const Json& path : facts.at("patched"))
         lists.patched.push_back(with_forward_slashes(path.get<std::string>()));

@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "repair/transaction/backup.h"
@@ -18,6 +19,9 @@ struct LegacyEntry {
   Stamp stamp{};
 };
 using LegacyTree = std::map<std::string, LegacyEntry>;
+
+// From the text of before.tsv or after.tsv. Nothing if it is damaged.
+std::optional<LegacyTree> parse_legacy_tree(std::string_view text);
 
 struct LegacyLists {
   LegacyTree before;

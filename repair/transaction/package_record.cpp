@@ -55,7 +55,6 @@ std::vector<PackageFile> files_of_conda_package(const Json& record) {
 std::vector<PackageFile> files_of_egg(Listings& listings, const std::string& record) {
   std::vector<PackageFile> files;
   const auto add_all_at = [&](const std::string& path) {
-    if (!stays_inside(path)) return files.push_back({path});
     for (std::string& file : listings.files_at(path)) files.push_back({std::move(file)});
   };
   const auto text_of = [&](std::string_view name) {
@@ -66,11 +65,15 @@ std::vector<PackageFile> files_of_egg(Listings& listings, const std::string& rec
   const std::string site(parent_of(record));
   if (!ends_with_folded(record, ".egg-info")) add_all_at(path_below(site, "easy-install.pth"));
   const std::string installed = text_of("installed-files.txt");
-  for (const std::string_view line : split(installed, "\r\n")) add_all_at(path_from(record, line));
-  const std::string modules = text_of("top_level.txt");
+  for (const std::string_view line : split(installed, "\r\n")) {
+    if (const std::string path = path_from(record, line); !stays_inside(path) || listings.has_file(path))
+      files.push_back({path});
+  }
+  const std::string modules = installed.empty() ? text_of("top_level.txt") : "";
   for (const std::string_view name : split(modules, "\r\n")) {
-    for (const std::string_view suffix : {"", ".py", ".pyc", ".pyo"})
-      add_all_at(path_from(site, formatted("{}{}", name, suffix)));
+    const std::string module = path_from(site, name);
+    if (!module.starts_with(site + '/')) continue;
+    for (const char* suffix : {"", ".py", ".pyc", ".pyo"}) add_all_at(module + suffix);
   }
   return files;
 }

@@ -5,12 +5,10 @@
 #include <optional>
 #include <set>
 
-#include "core/base/lists.h"
 #include "core/base/path.h"
-#include "core/base/text.h"
-#include "core/env/names.h"
 #include "repair/transaction/contents.h"
 #include "repair/transaction/listings.h"
+#include "repair/transaction/pip_leftovers.h"
 #include "repair/transaction/record_paths.h"
 #include "repair/transaction/review.h"
 #include "repair/transaction/written_files.h"
@@ -102,50 +100,20 @@ class Reverter {
   void delete_leftovers() {
     Listings listings(disk_, environment_);
     std::set<std::string, std::greater<>> folders;  // each before the one above it
-    const auto add_folders_above = [&](std::string_view path) {
-      for (const std::string_view step : steps_to(parent_of(path))) {
-        if (const auto found = listings.find(step); found && found->kind == EntryKind::folder)
-          folders.insert(found->path);
-      }
-    };
-    for (const std::string& path : files_stashed_by_pip(listings)) {
-      discard_file(disk_, backup_, at(path));
-      add_folders_above(path);
-    }
+    const PipLeftovers by_pip = find_pip_leftovers(listings, backup_);
+    for (const std::string& path : by_pip.files) discard_file(disk_, backup_, at(path));
+    folders.insert(by_pip.folders.begin(), by_pip.folders.end());
     for (const JournalFile& file : backup_.journal.files) {
-      if (is_undone(backup_.journal, file)) add_folders_above(path_below(parent_of(file.path), "__pycache__/*"));
+      if (!is_undone(backup_.journal, file)) continue;
+      const std::string cache = path_below(parent_of(file.path), "__pycache__");
+      for (const std::string_view step : steps_to(cache)) {
+        const std::optional<Listings::Found> found = listings.find(step);
+        if (found && found->kind == EntryKind::folder) folders.insert(found->path);
+      }
     }
     // One whose letter case has changed goes too, since Python would not import it.
     for (const std::string& folder : backup_.journal.folders_before) folders.erase(folder);
     for (const std::string& folder : folders) discard_folder_if_empty(disk_, backup_, at(folder));
-  }
-
-  // pip renames `torch` to `~orch` before it deletes it, so a kill leaves further names of the saved files there.
-  std::vector<std::string> files_stashed_by_pip(Listings& listings) const {
-    std::set<std::string> sites;
-    for (const std::string& record : backup_.journal.own_records()) sites.emplace(parent_of(record));
-    PathMap<std::vector<std::string>> stashed;  // by name
-    const std::function<void(const std::string&)> add_files_in = [&](const std::string& folder) {
-      for (const Listings::Found& entry : listings.entries_in(folder)) {
-        if (entry.kind == EntryKind::folder) add_files_in(entry.path);
-        if (entry.kind == EntryKind::file) stashed[name_of(entry.path)].push_back(entry.path);
-      }
-    };
-    for (const std::string& site : sites) {
-      for (const Listings::Found& entry : listings.entries_in(site)) {
-        if (entry.kind == EntryKind::folder && is_pip_leftover(site, name_of(entry.path))) add_files_in(entry.path);
-      }
-    }
-    std::vector<std::string> files;
-    for (const JournalFile& file : backup_.journal.files) {
-      if (!file.saved || !is_undone(backup_.journal, file)) continue;
-      for (const std::string& path : stashed[name_of(file.path)]) {
-        const std::string_view below = std::string_view(path).substr(path.find('/', path.find("/~") + 1));
-        if (file.path.ends_with(below) && has_same_content(disk_, at(path), backup_.saved_path(file.saved->number)))
-          add_once(files, path);
-      }
-    }
-    return files;
   }
 
   void restore(const JournalFile& file) {

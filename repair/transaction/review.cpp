@@ -30,6 +30,7 @@ bool shows_later_install(Listings& listings, const Backup& backup, const Journal
   const auto is_new = [&](const std::string& record) { return equal_folded(record, record_of(file.path)); };
   const bool is_written = std::ranges::any_of(package.new_records, is_new);
   const bool exists = listings.has_file(file.path);
+  if (backup.stage == Stage::preparing) return file.saved ? !exists && !file.saved->is_foreign : exists;
   if (backup.stage == Stage::applied) {
     if (exists != is_written) return !exists || package.new_records.empty();
     // conda rewrites its records for other reasons too.

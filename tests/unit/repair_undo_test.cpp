@@ -181,5 +181,17 @@ TEST_F(RepairUndo, AfterAKillItLeavesWhatTheUserInstalledSince) {
   EXPECT_TRUE(venv.has(in_site("later/__init__.py")));
 }
 
+TEST_F(RepairUndo, AfterAKillDuringTheBackupItLeavesTheNewVersionIfTheUserInstalledThat) {
+  venv.while_locked = [](const Step& step) {
+    if (step.path.ends_with("applying.journal")) throw ProcessKilled();
+  };
+  EXPECT_THROW(venv.repair({plain_wheel("app", "3.0")}), ProcessKilled);
+  venv.while_locked = nullptr;
+  venv.pip_install(plain_wheel("app", "3.0"));
+  const Files installed = venv.contents();
+  venv.undo();
+  EXPECT_EQ(venv.contents(), installed);
+}
+
 }  // namespace
 }  // namespace nvpe::testing

@@ -184,6 +184,28 @@ TEST(StagedInstall, LeavesAFileThatAnotherPackageListsToo) {
   EXPECT_TRUE(venv.records_of("cudnn").empty());
 }
 
+TEST(StagedInstall, LeavesWhatCondaHasJustInstalledInAWheelsPlace) {
+  FakeEnvironment venv;
+  venv.pip_install(plain_wheel("both", "2.0"));
+  const Files before = venv.contents();
+  const std::string module = in_site("both/__init__.py");
+  const std::string record = "conda-meta/py-both-1.0-0.json";
+  FileChanges changes = venv.stage({{"both", "", {}}});
+  changes.packages.push_back({{"py-both", "", "1.0"}, {}, {record, {{module, backup::hash_of_text("conda's")}}}});
+  venv.locked([&](RepairFolder& folder) {
+    Transaction transaction(folder, changes);
+    transaction.begin();
+    venv.save(module, "conda's");
+    venv.save(record, Json{{"files", {module}}}.dump());
+    transaction.install_staged(venv.kStaged, StagedFiles::move);
+    EXPECT_TRUE(transaction.commit().kept.empty());
+  });
+  EXPECT_EQ(venv.text(module), "conda's");
+  EXPECT_TRUE(venv.records_of("both").empty());
+  venv.undo();
+  EXPECT_EQ(venv.contents(), before);
+}
+
 TEST(StagedInstall, NamesAFileThatStandsWhereAFolderMustGo) {
   FakeEnvironment venv = example_environment();
   venv.save(in_site("blocked"), "mine");
@@ -306,12 +328,14 @@ TEST(PackageRecords, CondaHasItsOwnNamesForNoarchFilesAndHashesAfterItsEdits) {
 
 TEST(PackageRecords, AnEggHasNoHashesSoAllItsFilesAreKept) {
   FakeEnvironment venv;
-  venv.save(in_site("old-1.0-py3.8.egg-info/top_level.txt"), "old\n");
+  venv.save(in_site("old-1.0-py3.8.egg-info/top_level.txt"), "old\n.\n..\n");
+  venv.save(in_site("mine.py"), "mine");
   venv.save(in_site("old/__init__.py"), "code");
   const Files before = venv.contents();
   venv.repair({plain_wheel("old", "2.0")});
   EXPECT_TRUE(venv.holds(in_site("old/__init__.py"), "code"));
   EXPECT_EQ(venv.records_of("old").size(), 1);
+  EXPECT_TRUE(venv.has(in_site("mine.py")));
   venv.undo();
   EXPECT_EQ(venv.contents(), before);
 }

@@ -1,0 +1,1 @@
+saved during the repair
