@@ -73,7 +73,7 @@ Message verdict_sentence(const Verdict& verdict) {
       return tr("Some checks could not be completed, so problems may have been missed.");
     case Verdict::Result::healthy: break;
   }
-  return tr("Nothing needs an admin's attention.");
+  return tr("Nothing needs attention.");
 }
 
 }  // namespace nvpe

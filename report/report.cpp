@@ -92,7 +92,7 @@ GpuStatus ReportedEnvironment::gpu_status() const {
   if (std::ranges::any_of(findings, lacks_code)) return GpuStatus::no_code;
   if (!findings.empty())
     return std::ranges::all_of(findings, is_for_cpu) ? GpuStatus::cpu_only : GpuStatus::has_problems;
-  if (!unchecked.empty()) return GpuStatus::not_checked;
+  if (!unchecked.empty() || summary.counts.of(State::failed) > 0) return GpuStatus::not_checked;
   const bool is_judged = summary.gpu_verdict != GpuVerdict::not_judged && !diagnosis.checks.empty();
   return is_judged ? GpuStatus::runs : GpuStatus::not_applicable;
 }

@@ -85,8 +85,11 @@ struct IssueRows {
 
   void add_environment(const ReportedEnvironment& entry, const std::vector<Gpu>& gpus) {
     PageData& rows = entry.ownership.affects_verdict() ? counted : others;
+    bool has_no_code_error = false;
     for (const Finding* finding : entry.problem_findings()) {
-      (finding->severity == Severity::error ? rows : others)
+      const bool is_error = finding->severity == Severity::error;
+      has_no_code_error = has_no_code_error || (is_error && finding->id == FindingId::no_kernel_image);
+      (is_error ? rows : others)
           .push_back(
               issue_row(verbatim(kFindingIds.name(finding->id)), place_of(entry), finding->summary, finding->advice()));
     }
@@ -95,7 +98,7 @@ struct IssueRows {
       const bool is_only_cached = outcome.writable && entry.summary.environment.kind == EnvironmentKind::cache;
       if ((outcome.writable && !is_only_cached) || outcome.state == State::failed || outcome.state == State::invalid)
         rows.push_back(issue_row(state_title(outcome.state), verbatim(file.path), tr_if_known(outcome.explanation)));
-      if (entry.gpu_status() != GpuStatus::no_code && entry.gpu_verdict_on(file, gpus) == GpuVerdict::fails)
+      if (!has_no_code_error && entry.gpu_verdict_on(file, gpus) == GpuVerdict::fails)
         rows.push_back(issue_row(tr("No code for this GPU"), verbatim(file.path)));
     }
     for (const Message& gap : entry.unchecked) rows.push_back(issue_row(tr("Not checked"), place_of(entry), gap));
@@ -118,7 +121,7 @@ std::string report_html(const Report& report, Language language) {
   std::size_t cannot_run = 0;
   PageData environments = PageData::array();
   IssueRows issues;
-  for (const Message& problem : health.own_problems()) issues.counted.push_back(issue_row(tr("Machine"), problem));
+  for (const Message& problem : health.own_problems()) issues.counted.push_back(issue_row(tr("problem"), problem));
   for (const ReportedEnvironment& entry : report.environments) {
     saved += entry.summary.saved_bytes;
     writable += entry.summary.writable_bytes;

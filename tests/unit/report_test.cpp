@@ -152,6 +152,16 @@ TEST_F(ReportTest, AnUnreadableLibraryInASharedEnvironmentIsNoAllClear) {
   EXPECT_NE(result(), Verdict::Result::healthy);
 }
 
+TEST_F(ReportTest, AnEnvironmentWithAnUnreadFileIsNotSaidToRun) {
+  const std::string library = join_path(kSite, "torch/lib/torch_cuda.dll");
+  disk.put(library, make_dll());
+  Outcome outcome = source.inspect(library);
+  inventory.files = {{library, outcome}};
+  ASSERT_EQ(gathered().environments.at(0).gpu_status(), GpuStatus::runs);
+  inventory.files.push_back({join_path(kSite, "link"), Outcome{}});
+  EXPECT_EQ(gathered().environments.at(0).gpu_status(), GpuStatus::not_checked);
+}
+
 TEST_F(ReportTest, SharedEnvironmentsAreCheckedFirstWhenTimeIsShort) {
   disk.volume().creator = student;
   disk.put(R"(D:\ana\pyvenv.cfg)", "");
