@@ -6,6 +6,7 @@
 #include "core/base/message.h"
 #include "core/base/text.h"
 #include "protocol/json.h"
+#include "report/service_status.h"
 
 namespace nvpe::cli {
 
@@ -17,7 +18,10 @@ Exit run_list(const ListOptions& options) {
   if (options.json) {
     print_json(reply);
   } else {
-    for (FileResult& result : results) name_jobs_using(result.path, result.outcome);
+    for (FileResult& result : results) {
+      translate_explanation(result.outcome);
+      name_jobs_using(result.path, result.outcome);
+    }
     print_files(results);
     if (list.omitted > 0) say(tr("Files without GPU code that are not listed: {count}.", {{"count", list.omitted}}));
   }

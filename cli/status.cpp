@@ -110,7 +110,10 @@ void print_environments(const Status& status, const FrameworksByPath& frameworks
 void print_restoring(const Status& status) {
   const Message state = status.restore_finished ? tr("Restoring has finished.") : tr("Restoring has not finished.");
   say(status.not_restored.empty() ? state : tr("{state} These files may still be patched:", {{"state", state}}));
-  for (const FileStatus& file : first_of(status.not_restored, kAttentionRows)) say(indented(explained_path(file)));
+  for (FileStatus file : first_of(status.not_restored, kAttentionRows)) {
+    translate_explanation(file.outcome);
+    say(indented(explained_path(file)));
+  }
   if (status.not_restored.size() > kAttentionRows) say(indented(tr("And more, which nvpectl list shows.")));
 }
 
@@ -132,6 +135,7 @@ void print_file_counts(const Status& status) {
 void print_attention(const Status& status) {
   const std::span<const FileStatus> files = first_of(status.attention, kAttentionRows);
   for (FileStatus file : files) {
+    translate_explanation(file.outcome);
     name_jobs_using(file.path, file.outcome);
     say(indented(joined(Messages{state_title(file.outcome.state), explained_path(file)}, verbatim("  "))));
   }

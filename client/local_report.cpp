@@ -138,6 +138,10 @@ Report make_report(const ReportRequest& request, const std::function<void()>& be
     for (const RootStatus& root : status->roots) inventory.roots.push_back(root.root.path);
     if (paths.empty()) add_service_inventory(*status, inventory, report);
   }
+  for (FileStatus& file : inventory.files) {
+    const InLanguage of_reasons(request.language_of_reasons);
+    translate_explanation(file.outcome);
+  }
   if (request.gpu) report.gpus = {*request.gpu};
   add_first_patch(report.past, request.data_dir);
   const EventLogs logs = read_event_logs();

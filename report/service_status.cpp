@@ -16,7 +16,33 @@ constexpr NameTable<State, 8, Translatable> kStateTitles{{{{State::no_fatbin, tr
                                                            {State::invalid, tr_later("invalid")},
                                                            {State::failed, tr_later("failed")}}}};
 
+Message summary_of(Reason reason) {
+  switch (reason) {
+    case Reason::cut_short: return tr("the file is truncated");
+    case Reason::bad_image: return tr("the file is not a valid DLL");
+    case Reason::busy: return tr("the file is in use");
+    case Reason::hard_linked: return tr(R"(the file has hard links, and hard_links is "skip")");
+    case Reason::opted_out: return tr("a .nvpe-skip file opts it out");
+    case Reason::forbidden: return tr("this machine's settings do not allow patching it");
+    case Reason::missing: return tr("the file does not exist");
+    case Reason::denied: return tr("access to the file is denied");
+    case Reason::leaves_machine: return tr("the file is in a synced folder or on a removable disk");
+    case Reason::shared: return tr("the file has a hard link in a protected location");
+    case Reason::protected_link: return tr("the file is patched, although it has a hard link in a protected location");
+    default: return {};
+  }
+}
+
 }  // namespace
+
+void translate_explanation(Outcome& from_service) {
+  if (language() == Language::english) return;
+  const std::string translated = tr_if_known(from_service.explanation).text();
+  const Message summary = summary_of(from_service.reason);
+  from_service.explanation = translated != from_service.explanation || summary.empty()
+                                 ? translated
+                                 : tr("{reason} (--lang en shows the details)", {{"reason", summary}}).text();
+}
 
 Message state_title(State state) { return tr(kStateTitles.name(state)); }
 

@@ -14,6 +14,10 @@ Message state_title(State state);
 // "C:\a.dll: it is signed"
 Message explained_path(const FileStatus& file);
 
+// The service explains a file in English. In another language, a sentence that the catalogs lack, because it has a path
+// or a number in it, is replaced by a summary of its reason. A system error keeps its own words.
+void translate_explanation(Outcome& from_service);
+
 // The problems of the service itself, as opposed to those of its files.
 Messages service_problems(const Status& status);
 Verdict verdict_on(const Status& status);

@@ -86,4 +86,4 @@ def test_inspect_says_whether_the_service_covers_a_path(lab):
     for file in lab.wine.ask("inspect", *expected)["files"]:
         assert expected[file["path"]] in file["coverage"]
         assert ("covers it" in file["coverage"]) == (lab.state(file["path"]) == "patched")
-    assert "no Python environment" in lab.ctl("inspect", r"D:\game").stdout
+    assert "not in a Python environment" in lab.ctl("inspect", r"D:\game").stdout

@@ -32,7 +32,7 @@ def test_a_backslash_before_the_closing_quote_swallows_no_flag(wine):
     wine.put(r"C:\typed.bat", rf'@{TOOLS}\nvpectl.exe patch "D:\my envs\" --dry-run'.encode())
     result = wine.run("cmd", "/c", r"C:\typed.bat")
     assert (result.returncode, dlls.has_defect(library)) == (2, True)
-    assert r'made --dry-run part of a path. Leave that backslash out: "D:\my envs"' in result.stderr
+    assert r'made --dry-run part of a path. Remove that backslash: "D:\my envs"' in result.stderr
     assert wine.ctl("inspect", 'D:\\my envs"').stdout.endswith('nvpectl patch "D:\\my envs"\n')
 
 

@@ -21,7 +21,9 @@ class FakeReportSource final : public ReportSource {
   Disk& disk() override { return disk_; }
   DiskProvider& owners() override { return disk_; }
   Outcome inspect(const std::string& library) override {
-    return patch_file(disk_, ledgers_, library, {.dry_run = true});
+    Outcome outcome = patch_file(disk_, ledgers_, library, {.dry_run = true});
+    add_gpu_code(disk_, library, outcome);
+    return outcome;
   }
   std::vector<std::string> read_confined(const std::function<void(Disk&)>& read,
                                          const IsReported& /*unused*/) override {
@@ -155,8 +157,7 @@ TEST_F(ReportTest, AnUnreadableLibraryInASharedEnvironmentIsNoAllClear) {
 TEST_F(ReportTest, AnEnvironmentWithAnUnreadFileIsNotSaidToRun) {
   const std::string library = join_path(kSite, "torch/lib/torch_cuda.dll");
   disk.put(library, make_dll());
-  Outcome outcome = source.inspect(library);
-  inventory.files = {{library, outcome}};
+  inventory.files = {{library, source.inspect(library)}};
   ASSERT_EQ(gathered().environments.at(0).gpu_status(), GpuStatus::runs);
   inventory.files.push_back({join_path(kSite, "link"), Outcome{}});
   EXPECT_EQ(gathered().environments.at(0).gpu_status(), GpuStatus::not_checked);
