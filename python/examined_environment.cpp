@@ -7,6 +7,7 @@
 #include "core/base/path.h"
 #include "core/base/text.h"
 #include "core/env/names.h"
+#include "python/catalog/module_names.h"
 #include "python/installed/editable_installs.h"
 #include "python/installed/lookup.h"
 
@@ -92,7 +93,7 @@ const Distribution* ExaminedEnvironment::distribution_with_module(std::string_vi
     return candidate.packages.contains(name) || std::ranges::find(candidate.modules, module) != candidate.modules.end();
   };
   const auto found = std::ranges::find_if(distributions, has_it);
-  return found != distributions.end() ? &*found : module == "google" ? distribution("protobuf") : nullptr;
+  return found != distributions.end() ? &*found : distribution(usual_owner_of_namespace(module));
 }
 
 const Distribution* ExaminedEnvironment::newest(std::string_view name) const {

@@ -82,9 +82,7 @@ class Guesser {
   std::vector<PackageRequest> guesses;
 
  private:
-  bool may_move(const Distribution* package) const {
-    return package != nullptr && package->is_from_an_index && !examined_.is_gpu_build(*package);
-  }
+  bool may_move(const Distribution* package) const { return package != nullptr && examined_.may_move(*package); }
 
   const ExaminedEnvironment& examined_;
 };

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
-#include <map>
 #include <mutex>
 
 #include "core/base/failure.h"
@@ -14,28 +13,19 @@
 #include "diagnose/confirm/guesses.h"
 #include "diagnose/doctor/advice.h"
 #include "diagnose/probe_script.h"
+#include "python/catalog/packages.h"
 
 namespace nvpe {
 namespace {
 
-// These packages load next to nothing until a part of them is asked for.
 Lines deeper_modules(const Distribution& package, const ExaminedEnvironment& examined) {
-  static const std::map<std::string_view, std::string_view> parts{{"pillow", "PIL.Image"},
-                                                                  {"scipy", "scipy.sparse.linalg"},
-                                                                  {"matplotlib", "matplotlib.figure"},
-                                                                  {"scikit-image", "skimage.transform"},
-                                                                  {"librosa", "librosa.filters"},
-                                                                  {"transformers", "transformers.modeling_utils"},
-                                                                  {"diffusers", "diffusers.pipelines.pipeline_utils"}};
-  const auto part = parts.find(package.name);
-  const bool lacks_torch =
-      (package.name == "transformers" || package.name == "diffusers") && examined.torch() == nullptr;
-  if (part == parts.end() || lacks_torch) return {};
-  const std::string path = replaced(std::string(part->second), ".", "/");
+  const DeeperModule* deeper = deeper_module_of(package.name);
+  if (deeper == nullptr || (deeper->needs_torch && examined.torch() == nullptr)) return {};
+  const std::string path = replaced(std::string(deeper->module), ".", "/");
   const auto is_it = [&](const RecordedCode& file) {
     return file.path == path + ".py" || file.path == path + "/__init__.py";
   };
-  return std::ranges::any_of(package.code, is_it) ? Lines{std::string(part->second)} : Lines{};
+  return std::ranges::any_of(package.code, is_it) ? Lines{std::string(deeper->module)} : Lines{};
 }
 
 std::string gpu_step_of(const Framework& framework, const CheckContext& context) {
@@ -212,7 +202,7 @@ ImportChecks import_checks_for(const CheckContext& context, const Findings& find
     if (finding.is_problem()) wanted.insert(finding.subjects.packages.begin(), finding.subjects.packages.end());
   }
   for (const Distribution* package : examined.unrequired()) wanted.insert(package->name);
-  wanted.erase("pip");
+  wanted.erase(std::string(kPip));
 
   ImportChecks checks;
   for (const Framework& framework : examined.frameworks) {

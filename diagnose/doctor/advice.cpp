@@ -6,10 +6,12 @@
 #include "core/base/message.h"
 #include "core/base/path.h"
 #include "core/base/text.h"
+#include "core/env/names.h"
 #include "diagnose/doctor/checks.h"
+#include "python/catalog/nvidia.h"
 #include "python/catalog/offers.h"
+#include "python/catalog/packages.h"
 #include "python/catalog/torch_builds.h"
-#include "python/frameworks/cuda.h"
 #include "python/installed/versions.h"
 
 namespace nvpe {
@@ -35,9 +37,9 @@ void advise_for_torch(const CheckContext& context, const Framework& torch, Capab
   const auto offer =
       torch_offer(gpu, context.machine.driver, examined.python.version, keeps_version ? torch.version : "");
   if (!offer) return advise_to_build_torch(context, gpu, finding);
-  PackageRequest request{.wanted = {pinned_build("torch", offer->version, offer->backend)},
+  PackageRequest request{.wanted = {pinned_build(kTorch, offer->version, offer->backend)},
                          .torch_backend = offer->backend};
-  for (const std::string name : {"torchvision", "torchaudio"}) {
+  for (const std::string_view name : torch_companions()) {
     if (examined.distribution(name) != nullptr)
       request.wanted.push_back(pinned_build(name, companion_version(name, offer->version), offer->backend));
   }
@@ -65,24 +67,6 @@ void advise_to_take(const CheckContext& context, const Framework& framework, con
     finding.actions.emplace_back(
         tr("That build also needs NVIDIA's libraries for CUDA {version}. Run nvpectl doctor again to get them.",
            {{"version", offer.cuda_major}}));
-}
-
-// cuDNN 9.11 and later need compute capability 7.5.
-bool needs_early_cudnn_9(const CheckContext& context, std::string_view cudnn) {
-  return cudnn == "9" && std::ranges::any_of(context.gpus, [](const Gpu& gpu) { return gpu.capability < 75; });
-}
-
-Lines conda_packages_for(const CheckContext& context, const std::string& cuda, const std::string& cudnn) {
-  Lines wanted;
-  if (is_in_range(cuda, ">=12"))
-    wanted = {"cuda-libraries", formatted("cuda-version={}", leading_number(cuda).value_or(12))};
-  if (is_in_range(cuda, "<12")) wanted = {"cudatoolkit=" + cuda};
-  if (needs_early_cudnn_9(context, cudnn)) {
-    wanted.emplace_back("cudnn>=9,<9.11");
-  } else if (!cudnn.empty()) {
-    wanted.push_back("cudnn=" + (cuda == "11.2" && cudnn == "8" ? "8.1" : cudnn));
-  }
-  return wanted;
 }
 
 }  // namespace
@@ -127,11 +111,9 @@ void advise_for_cuda_libraries(const CheckContext& context, const Framework* fra
     return add_once(finding.actions, tr("Install the CUDA and cuDNN versions that the package was built for."));
   std::set<std::string> wheels;
   for (const std::string& name : names) {
-    const std::string wheel = nvidia_wheel_with(name, cuda);
-    const bool is_tensorrts = wheel.starts_with("tensorrt") && framework != nullptr && !framework->version.empty();
-    wheels.insert(is_tensorrts                          ? formatted("{}=={}", wheel, framework->version)
-                  : needs_early_cudnn_9(context, cudnn) ? replaced(wheel, "==9.*", ">=9,<9.11")
-                                                        : wheel);
+    const std::string wheel = nvidia_wheel_with(name, cuda, context.gpus);
+    const bool is_tensorrts = is_tensorrt_wheel(wheel) && framework != nullptr && !framework->version.empty();
+    wheels.insert(is_tensorrts ? formatted("{}=={}", wheel, framework->version) : wheel);
   }
   wheels.erase("");
   const PackageManager& manager = context.examined.manager;
@@ -145,7 +127,7 @@ void advise_for_cuda_libraries(const CheckContext& context, const Framework* fra
                     : tr("The package needs CUDA {cuda} and cuDNN {cudnn}. Other major versions do not work.",
                          {{"cuda", cuda}, {"cudnn", cudnn}}));
   if (manager.is_conda()) {
-    finding.actions.emplace_back(install({.conda_wanted = conda_packages_for(context, cuda, cudnn)}));
+    finding.actions.emplace_back(install({.conda_wanted = conda_cuda_packages(cuda, cudnn, context.gpus)}));
   } else if (wheels.empty()) {
     finding.actions.emplace_back(tr("Ask an admin to install them from NVIDIA, and to add their bin folders to PATH."));
     finding.who = Who::admin;
@@ -160,9 +142,10 @@ void advise_to_match_torch(const CheckContext& context, const Distribution& pack
                            Finding& finding) {
   const std::string version = companion_version(package.name, torch.version);
   const bool is_from_torch_index = !torch.cuda.empty() && package.conda_name.empty() &&
-                                   package.name != "triton-windows" && (!version.empty() || package.name == "xformers");
-  const std::string backend = is_from_torch_index ? "cu" + replaced(torch.cuda, ".", "") : "";
-  finding.subjects.packages = {package.name, "torch"};
+                                   is_on_torch_index(package.name) &&
+                                   (!version.empty() || !is_torch_companion(package.name));
+  const std::string backend = is_from_torch_index ? torch_backend_for(torch.cuda) : "";
+  finding.subjects.packages = {package.name, std::string(kTorch)};
   if (!version.empty()) {
     const std::string wanted =
         is_from_torch_index ? pinned_build(package.name, version, backend) : formatted("{}=={}", package.name, version);
@@ -175,12 +158,13 @@ void advise_to_match_torch(const CheckContext& context, const Distribution& pack
   const std::string other_release =
       package.version.empty() ? package.name : formatted("{}!={}", package.name, package.version);
   ChangePackages change = change_packages(
-      context.examined, {.wanted = {other_release, "torch==" + release_of(torch.version)}, .torch_backend = backend});
+      context.examined,
+      {.wanted = {other_release, formatted("{}=={}", kTorch, release_of(torch.version))}, .torch_backend = backend});
   change.is_for_repair = package.is_from_an_index;
   add_all(finding.actions, {tr("Install the release of {package} that was built for {torch}, or rebuild it:",
                                {{"package", package.name}, {"torch", torch.title()}}),
                             std::move(change)});
-  const auto on_torch = std::ranges::find(package.requirements, "torch", &Requirement::name);
+  const auto on_torch = std::ranges::find(package.requirements, kTorch, &Requirement::name);
   if (torch.cuda.empty() && on_torch != package.requirements.end())
     finding.alternatives.push_back({.wanted = {on_torch->text()}});
 }
@@ -197,7 +181,7 @@ void advise_for_cpp_runtime(const CheckContext& context, const std::string& runt
         finding.actions,
         tr("Update the software that installed {path}, or remove that file so that Windows' own copy is used.",
            {{"path", runtime}}));
-  finding.actions.emplace_back(change_packages(examined, {.conda_wanted = {formatted("vc14_runtime>=14.{}", minor)}}));
+  finding.actions.emplace_back(change_packages(examined, {.conda_wanted = {conda_cpp_runtime(minor)}}));
 }
 
 void advise_redistributable(Finding& finding) {

@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "diagnose/doctor/advice.h"
 #include "diagnose/doctor/checks.h"
+#include "python/catalog/packages.h"
 #include "python/installed/lookup.h"
 
 namespace nvpe {
@@ -71,7 +72,7 @@ void check_openmp(const CheckContext& context, Findings& findings) {
         is_any_loaded_by_path || std::ranges::find(startup.loaded_by_path, *copy) != startup.loaded_by_path.end();
   }
   const std::string library_bin = join_path(examined.environment.path, "Library/bin");
-  const Distribution* numpy = examined.distribution("numpy");
+  const Distribution* numpy = examined.distribution(kNumpy);
   const bool is_pips_numpy = numpy != nullptr && numpy->conda_name.empty() && !numpy->libraries.empty();
   if (const auto copy = examined.files->find(library_bin, kRuntime);
       copy && !is_pips_numpy &&
@@ -103,7 +104,7 @@ CheckOutcome check_clashes(const CheckContext& context) {
   for (const Framework& framework : examined.frameworks) {
     modules.emplace_back(framework.profile->modules.front(), framework.folder);
   }
-  for (const char* name : {"numpy", "torchvision", "torchaudio"}) {
+  for (const std::string_view name : often_shadowed_packages()) {
     if (const Distribution* package = examined.distribution(name); package != nullptr && !package->folder.empty())
       modules.emplace_back(name, join_path(package->folder, name));
   }

@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "diagnose/doctor/checks.h"
 #include "diagnose/doctor/load_findings.h"
+#include "python/catalog/packages.h"
 #include "python/installed/lookup.h"
 
 namespace nvpe {
@@ -69,7 +70,7 @@ std::vector<std::string> modules_of(const CheckContext& context, const Package& 
   }
   const Distribution* distribution = package.distribution;
   const bool uses_ctypes = modules.empty() && distribution != nullptr && !distribution->packages.empty() &&
-                           !distribution->name.starts_with("nvidia-") &&
+                           !only_provides_dlls(distribution->name) &&
                            context.examined.framework_of(package.libraries.front()) == nullptr;
   return uses_ctypes ? plain_dlls : modules;
 }
@@ -236,9 +237,7 @@ void check_first_runtime(const CheckContext& context, const Startup& startup, co
   }
   if (examined.files->find(examined.python.home, "msvcp140.dll")) return;
   for (const Library& library : examined.libraries) {
-    const bool is_qts = glob_matches("**/PyQt*/**/msvcp140.dll", library.path) ||
-                        glob_matches("**/PySide*/**/msvcp140.dll", library.path);
-    if (is_qts &&
+    if (is_qts_cpp_runtime(library.path) &&
         report_if_old(library.path, Severity::warning,
                       tr_later("msvcp140.dll is too old for {framework}: error 1114 if Qt is imported first.")))
       findings.back().actions = {

@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "diagnose/doctor/advice.h"
 #include "diagnose/doctor/checks.h"
+#include "python/catalog/packages.h"
 #include "python/catalog/torch_builds.h"
 #include "python/installed/lookup.h"
 #include "python/installed/versions.h"
@@ -34,7 +35,7 @@ std::optional<std::string> wrong_series(const CheckContext& context, const Distr
                                         const Framework& torch) {
   const Distribution* own = context.examined.distribution_of(torch);
   const Requirement* triton =
-      own != nullptr && package.name == "triton-windows" ? requirement_on(*own, "triton") : nullptr;
+      own != nullptr && package.name == kTritonForWindows ? requirement_on(*own, kTriton) : nullptr;
   const bool is_pinned = triton != nullptr && (triton->range.starts_with("==") || triton->range.starts_with("~="));
   std::string wanted = series_of(is_pinned ? triton->range.substr(2) : companion_version(package.name, torch.version));
   if (wanted.empty() || wanted == series_of(package.version)) return std::nullopt;
@@ -43,11 +44,11 @@ std::optional<std::string> wrong_series(const CheckContext& context, const Distr
 
 // version.py has '0.13.1+cpu' or '0.13.1+cu116', even where the record has no such suffix.
 std::optional<Message> other_cuda(const CheckContext& context, const Distribution& package, const Framework& torch) {
-  if (package.name != "torchvision" && package.name != "torchaudio") return std::nullopt;
+  if (!is_torch_companion(package.name)) return std::nullopt;
   std::string version =
       setting_in(peek_text(context.disk, join_path(package.folder, package.name + "/version.py")), "__version__");
   if (version.empty()) version = package.version;
-  if (version.ends_with("+cpu") && package.name == "torchvision" && !torch.cuda.empty())
+  if (version.ends_with("+cpu") && torch_package(package.name)->has_gpu_operations && !torch.cuda.empty())
     return tr("The package was built without CUDA, so operations such as nms fail on the GPU.");
   const std::size_t plus = version.find("+cu");
   const int major = plus == std::string::npos ? 0 : leading_number(version.substr(plus + 3)).value_or(0) / 10;
@@ -58,17 +59,18 @@ std::optional<Message> other_cuda(const CheckContext& context, const Distributio
                   {{"cuda", major}, {"other", torch.cuda}});
 }
 
-std::string torch_that_built_xformers(const CheckContext& context, const Distribution& package) {
-  if (package.name != "xformers") return {};
-  return setting_in(peek_text(context.disk, join_path(package.folder, "xformers/cpp_lib.json")), "torch");
+std::string torch_that_built(const CheckContext& context, const Distribution& package) {
+  const TorchPackage* known = torch_package(package.name);
+  if (known == nullptr || known->build_file.empty()) return {};
+  return setting_in(peek_text(context.disk, join_path(package.folder, known->build_file)), kTorch);
 }
 
 void check_against_torch(const CheckContext& context, const Distribution& package, const Framework& torch,
                          Findings& findings) {
-  const Requirement* requirement = requirement_on(package, "torch");
+  const Requirement* requirement = requirement_on(package, kTorch);
   if (requirement != nullptr && requirement->is_conditional) requirement = nullptr;
   const bool is_compiled = !package.libraries.empty() || !companion_version(package.name, torch.version).empty();
-  const std::string built_for = torch_that_built_xformers(context, package);
+  const std::string built_for = torch_that_built(context, package);
   if (requirement != nullptr && !is_in_range(torch.version, requirement->range)) {
     findings.push_back(mismatch_with_torch(
         context, package, torch, is_compiled ? Severity::error : Severity::warning,
@@ -77,11 +79,11 @@ void check_against_torch(const CheckContext& context, const Distribution& packag
     findings.back().is_only_a_pin = !is_compiled;
   } else if (const auto series = requirement == nullptr ? wrong_series(context, package, torch) : std::nullopt) {
     Finding finding = mismatch_with_torch(context, package, torch,
-                                          package.name == "triton-windows" ? Severity::warning : Severity::error,
+                                          package.name == kTritonForWindows ? Severity::warning : Severity::error,
                                           tr("This version of torch was released with {package} {version}.",
                                              {{"package", package.name}, {"version", *series}}));
-    if (package.name == "triton-windows")
-      finding.actions = {change_packages(context.examined, {.wanted = {formatted("triton-windows=={}.*", *series)}})};
+    if (package.name == kTritonForWindows)
+      finding.actions = {change_packages(context.examined, {.wanted = {formatted("{}=={}.*", package.name, *series)}})};
     findings.push_back(std::move(finding));
   } else if (const auto evidence = other_cuda(context, package, torch)) {
     findings.push_back(mismatch_with_torch(context, package, torch, Severity::error, *evidence));
@@ -110,10 +112,10 @@ bool has_numpy_1_module(const CheckContext& context, const Distribution& package
 
 void check_numpy(const CheckContext& context, Findings& findings) {
   const ExaminedEnvironment& examined = context.examined;
-  const Distribution* numpy = examined.distribution("numpy");
+  const Distribution* numpy = examined.distribution(kNumpy);
   if (numpy == nullptr || !is_in_range(numpy->version, ">=2")) return;
   Lines old;
-  Lines modules{"numpy"};
+  Lines modules{numpy->name};
   std::vector<const Distribution*> old_packages;
   std::set<const Distribution*> judged{numpy};
   for (const Framework& framework : examined.frameworks) {
@@ -136,16 +138,16 @@ void check_numpy(const CheckContext& context, Findings& findings) {
       {tr("These packages were built for NumPy 1: {packages}.", {{"packages", joined(old, ", ")}})},
       {},
       {.modules = modules}};
-  if (is_in_range(examined.python.version, ">=3.13") && !examined.python.version.empty()) {
+  if (is_in_range(examined.python.version, kPythonsWithoutNumpy1) && !examined.python.version.empty()) {
     finding.actions = {
         tr("NumPy 1 has no wheel for this Python, so upgrade the packages that were built for NumPy 1.")};
   } else {
-    finding.actions = {change_packages(examined, {.wanted = {"numpy<2"}})};
+    finding.actions = {change_packages(examined, {.wanted = {std::string(kNumpy1)}})};
   }
   PackageRequest upgrade;
   for (const Distribution* package : old_packages) {
     finding.subjects.packages.push_back(package->name);
-    if (package->is_from_an_index && !examined.is_gpu_build(*package) && package->name != "torch")
+    if (examined.may_move(*package) && package->name != kTorch)
       upgrade.wanted.push_back(formatted("{}>{}", package->name, package->version));
   }
   if (upgrade.wanted.size() == old.size()) finding.alternatives.push_back(std::move(upgrade));

@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "diagnose/doctor/advice.h"
 #include "diagnose/doctor/checks.h"
+#include "python/catalog/packages.h"
 #include "python/catalog/torch_builds.h"
 #include "python/installed/lookup.h"
 
@@ -87,11 +88,12 @@ Finding linux_build(const CheckContext& context, const Distribution& distributio
                   Severity::error,
                   tr("{package} is a build for Linux.", {{"package", distribution.title()}}),
                   {tr("It has .so files and no DLL.")}};
-  PackageRequest request{.wanted = {"bitsandbytes>=0.45"}};
-  if (distribution.name == "triton") {
-    const Framework* torch = context.examined.torch();
-    const std::string version = torch != nullptr ? companion_version("triton-windows", torch->version) : "";
-    request = {.wanted = {version.empty() ? "triton-windows" : "triton-windows==" + version}, .remove = {"triton"}};
+  PackageRequest request{.wanted = {std::string(windows_build_of(distribution.name))}};
+  const std::string replacement = name_in_requirement(request.wanted.front());
+  if (replacement != distribution.name) request.remove = {distribution.name};
+  if (const Framework* torch = context.examined.torch()) {
+    if (const std::string version = companion_version(replacement, torch->version); !version.empty())
+      request.wanted = {formatted("{}=={}", replacement, version)};
   }
   finding.actions = {change_packages(context.examined, std::move(request))};
   finding.subjects.packages = {distribution.name};
@@ -158,7 +160,7 @@ CheckOutcome check_wheel_tags(const CheckContext& context) {
                                           : Message()};
   for (const Distribution& distribution : examined.distributions) {
     const bool has_only_linux_code = distribution.has_linux_libraries && distribution.libraries.empty();
-    if (has_only_linux_code && (distribution.name == "triton" || distribution.name == "bitsandbytes")) {
+    if (has_only_linux_code && !windows_build_of(distribution.name).empty()) {
       outcome.findings.push_back(linux_build(context, distribution));
       continue;
     }

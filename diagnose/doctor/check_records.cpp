@@ -9,6 +9,7 @@
 #include "core/env/names.h"
 #include "diagnose/doctor/advice.h"
 #include "diagnose/doctor/checks.h"
+#include "python/catalog/packages.h"
 #include "python/installed/lookup.h"
 
 namespace nvpe {
@@ -43,8 +44,7 @@ void check_gone_modules(const CheckContext& context, const Distribution& package
 // The one with the most in it. Of two versions of one package, the later.
 const Distribution& worth_keeping(const std::vector<const Distribution*>& owners) {
   return **std::ranges::max_element(owners, {}, [](const Distribution* owner) {
-    return std::tuple(owner->name.ends_with("-gpu"), contains(owner->name, "contrib"),
-                      !owner->name.ends_with("-headless"), Version::parse(owner->version));
+    return std::tuple(rank_among_builds(owner->name), Version::parse(owner->version));
   });
 }
 

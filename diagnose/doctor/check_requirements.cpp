@@ -1,23 +1,17 @@
 // Every package's requirements, as `pip check` judges them.
 #include <algorithm>
-#include <map>
 
 #include "core/base/lists.h"
 #include "core/base/message.h"
 #include "core/base/text.h"
 #include "diagnose/doctor/advice.h"
 #include "diagnose/doctor/checks.h"
+#include "python/catalog/packages.h"
+#include "python/catalog/torch_builds.h"
 #include "python/installed/versions.h"
 
 namespace nvpe {
 namespace {
-
-// These two are made together, and the first refuses to start with another version of the second.
-bool are_companions(const Distribution& package, const Distribution& required) {
-  return (package.name == "jax" && required.name == "jaxlib") ||
-         (package.name == "numba" && required.name == "llvmlite") ||
-         (package.name == "pydantic" && required.name == "pydantic-core");
-}
 
 Message advice_for_own_source(const std::string& name) {
   return tr("{package} was not installed from an index. Get a compatible version from its own folder or URL.",
@@ -28,10 +22,7 @@ Finding unmet_requirement(const CheckContext& context, const Distribution& packa
                           const Distribution& present) {
   const PackageRequest move_required{.wanted = {requirement.text()}};
   const PackageRequest move_package{.wanted = {formatted("{}!={}", package.name, package.version), present.pinned()}};
-  const auto may_move = [&](const Distribution& one) {
-    return one.is_from_an_index && !context.examined.is_gpu_build(one);
-  };
-  const bool is_companion = are_companions(package, present);
+  const bool is_companion = are_companions(package.name, present.name);
   Finding finding{FindingId::package_mismatch,
                   is_companion ? Severity::error : Severity::warning,
                   tr("{package} requires {requirement}, but {other} is installed.",
@@ -40,16 +31,16 @@ Finding unmet_requirement(const CheckContext& context, const Distribution& packa
                       {{"package", package.name}, {"folder", package.folder}})}};
   finding.subjects.packages = {package.name, present.name};
   finding.is_only_a_pin = !is_companion;
-  if (may_move(present)) {
+  if (context.examined.may_move(present)) {
     finding.actions = {change_packages(context.examined, move_required)};
   } else if (package.is_from_an_index && present.is_from_an_index) {
     ChangePackages change = change_packages(context.examined, move_package);
-    change.is_for_repair = may_move(package);
+    change.is_for_repair = context.examined.may_move(package);
     finding.actions = {std::move(change)};
   } else {
     finding.actions = {advice_for_own_source(present.is_from_an_index ? package.name : present.name)};
   }
-  if (may_move(package)) finding.alternatives.push_back(move_package);
+  if (context.examined.may_move(package)) finding.alternatives.push_back(move_package);
   return finding;
 }
 
@@ -67,12 +58,12 @@ Finding missing_requirements(const CheckContext& context, const Distribution& pa
   Actions fix;
   for (const Requirement& requirement : missing) {
     names.push_back(requirement.name);
-    const bool needs_numpy_1 = requirement.name == "numpy" && framework != nullptr &&
+    const bool needs_numpy_1 = requirement.name == kNumpy && framework != nullptr &&
                                framework->is_among(framework->profile->built_for_numpy_1);
     if (requirement.is_from_an_address) {
       fix.push_back(advice_for_own_source(requirement.name));
     } else {
-      wanted.push_back(needs_numpy_1 ? "numpy<2" : requirement.text());
+      wanted.push_back(needs_numpy_1 ? std::string(kNumpy1) : requirement.text());
     }
   }
   if (!wanted.empty()) fix.insert(fix.begin(), change_packages(context.examined, {.wanted = wanted}));
@@ -83,7 +74,7 @@ Finding missing_requirements(const CheckContext& context, const Distribution& pa
          {{"package", framework != nullptr ? framework->title() : package.title()}, {"names", some_of(names)}}),
       {tr("Not found: {names}.", {{"names", joined(names, ", ")}})},
       fix};
-  if (std::ranges::find(names, "torch") != names.end())
+  if (std::ranges::find(names, kTorch) != names.end())
     finding.actions.emplace_back(tr("Then run nvpectl doctor again, to get the torch build for your GPU."));
   finding.subjects = {.packages = {package.name}, .missing = names};
   return finding;
@@ -103,7 +94,7 @@ void check_requirements(const CheckContext& context, Findings& findings) {
       if (requirement.is_conditional || (is_condas && (present == nullptr || !present->conda_name.empty()))) continue;
       if (present == nullptr) {
         if (!is_provided_otherwise(context, requirement.name)) missing.push_back(requirement);
-      } else if (requirement.name != "torch" && !Version::parse(present->version).meets(requirement.range)) {
+      } else if (requirement.name != kTorch && !Version::parse(present->version).meets(requirement.range)) {
         findings.push_back(unmet_requirement(context, package, requirement, *present));
       }
     }

@@ -5,6 +5,7 @@
 #include "diagnose/doctor/checks.h"
 #include "diagnose/doctor/package_changes.h"
 #include "diagnose/doctor/toolchain.h"
+#include "python/catalog/torch_builds.h"
 #include "python/installed/lookup.h"
 
 namespace nvpe {
@@ -117,7 +118,7 @@ CheckOutcome check_toolchain(const CheckContext& context) {
   const bool can_see_tools = torch != nullptr && context.machine.is_windows;
   const std::vector<std::string> extensions = can_see_tools ? extension_folders(context) : std::vector<std::string>{};
   const bool has_triton =
-      context.examined.distribution("triton") != nullptr || context.examined.distribution("triton-windows") != nullptr;
+      context.examined.distribution(kTriton) != nullptr || context.examined.distribution(kTritonForWindows) != nullptr;
   if (extensions.empty() && !has_triton) return kDoesNotApply;
   Findings findings;
   check_python_headers(context, findings);

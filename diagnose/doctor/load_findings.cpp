@@ -8,6 +8,8 @@
 #include "core/base/path.h"
 #include "core/base/text.h"
 #include "core/env/names.h"
+#include "python/catalog/packages.h"
+#include "python/catalog/torch_builds.h"
 #include "python/frameworks/cuda.h"
 #include "python/installed/lookup.h"
 
@@ -28,15 +30,6 @@ Message summary_of(const FailedLoad& load, const Message& cause) {
 
 bool comes_with_driver(std::string_view name) { return name == "nvcuda.dll" || name == "nvml.dll"; }
 bool is_python_dll(std::string_view name) { return glob_matches("python3?*.dll", name); }
-
-// DLLs that Windows itself never has.
-bool comes_with_a_package(const std::string& name) {
-  const auto matches = [&](std::string_view pattern) { return glob_matches(pattern, name); };
-  return is_nvidia_library(name) ||
-         std::ranges::any_of(std::array{"lib*", "mkl*", "torch*", "c10*", "nvtoolsext*", "zlibwapi.dll", "uv.dll",
-                                        "asmjit.dll", "fbgemm.dll", "shm.dll", "python3?*.dll"},
-                             matches);
-}
 
 // The first file by its path, and the others by their names.
 Message chain_line(const LoadFault& fault) {
@@ -110,12 +103,13 @@ bool comes_with_windows(const std::string& name) {
 void advise_where_to_get(const CheckContext& context, const LoadFault& fault, Finding& finding) {
   const std::string& name = fault.name;
   const PackageManager& manager = context.examined.manager;
-  if (name.starts_with("libomp140")) {
+  if (name.starts_with(kTorchWithoutOpenMp.dll_prefix)) {
     add_once(finding.actions,
              tr("Some builds of torch 2.4.0 need this file but do not include it. Install torch 2.4.1 or later."));
     const Framework* torch = context.examined.torch();
-    if (torch != nullptr && torch->cuda.empty() && torch->is_among("==2.4.0"))
-      add_once(finding.actions, change_packages(context.examined, {.wanted = {"torch==2.4.1"}}));
+    if (torch != nullptr && torch->cuda.empty() && torch->is_among(kTorchWithoutOpenMp.versions))
+      add_once(finding.actions,
+               change_packages(context.examined, {.wanted = {std::string(kTorchWithoutOpenMp.fixed_by)}}));
   } else if (is_cpp_runtime(name)) {
     advise_redistributable(finding);
   } else if (comes_with_driver(name) || comes_with_windows(name)) {

@@ -43,7 +43,7 @@ Requirements dependents_broken_by(const ExaminedEnvironment& examined, const Req
                (!moved->second || !moved->second->meets(requirement.range));
       };
       if (moving.contains(package.name) || std::ranges::none_of(package.requirements, is_broken)) continue;
-      const bool must_stay = examined.is_gpu_build(package) || !package.is_from_an_index;
+      const bool must_stay = !examined.may_move(package);
       broken.push_back(must_stay ? package.pinned() : package.name);
       moving[package.name] = must_stay ? std::optional(Version::parse(package.version)) : std::nullopt;
     }
@@ -90,7 +90,7 @@ ChangePackages change_packages(const ExaminedEnvironment& examined, PackageReque
   for (const std::string& line : examined.manager.uninstall(removed)) commands.push_back(shell_command(line));
   add_all(commands, commands_to_install(examined, request));
   for (const std::string& name : request.reinstall)
-    add_all(commands, examined.manager.reinstall(*examined.newest(name)));
+    add_all(commands, examined.manager.reinstall(*examined.distribution(name)));
   return {std::move(request), std::move(commands)};
 }
 

@@ -66,6 +66,8 @@ std::string_view distribution_with(std::string_view module) {
 
 bool is_namespace(std::string_view module) { return module == "google" || module == "nvidia" || module == "pyannote"; }
 
+std::string_view usual_owner_of_namespace(std::string_view module) { return module == "google" ? "protobuf" : ""; }
+
 bool is_part_of_python(std::string_view module) {
   return std::ranges::find(kPythonsModules, module) != kPythonsModules.end();
 }

@@ -7,6 +7,7 @@
 #include "core/base/path.h"
 #include "core/base/shell.h"
 #include "core/base/text.h"
+#include "python/catalog/torch_builds.h"
 #include "python/installed/lookup.h"
 #include "python/installed/versions.h"
 
@@ -70,7 +71,7 @@ Messages PackageManager::reinstall(const Distribution& package) const {
   // PyPI has no version with a suffix such as +cu118.
   const std::size_t plus = package.version.find('+');
   if (plus == std::string::npos) return {shell_command(command + ' ' + package.pinned())};
-  if (package.name != "torch" && package.name != "torchvision" && package.name != "torchaudio")
+  if (!is_on_torch_index(package.name))
     return {tr("Add the wheel or index that it came from to this command: {command}",
                {{"command", shell_command(command)}})};
   return install_from_torch_index({"--reinstall-package", package.name, package.pinned()},
