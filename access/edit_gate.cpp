@@ -27,7 +27,7 @@ std::optional<Objection> EditGate::objection_by_settings(const Candidate& candid
   if (auto objection = objection_by_rules(file, rules)) return objection;
   if (!file.has_defect || !file.is_signed || is_signed_allowed_under_each_name(candidate, file.info))
     return std::nullopt;
-  return Objection{Reason::is_signed,
+  return Objection{Reason::signed_,
                    tr("it is signed, and has a hard link that may lie outside the root that allows signed files")};
 }
 

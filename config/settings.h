@@ -7,13 +7,13 @@
 #include <string>
 #include <vector>
 
+#include "core/base/enum_names.h"
 #include "core/patch/patcher.h"
 
 namespace nvpe {
 
-enum class Mode { patch, audit, restore };
-inline constexpr NameTable<Mode, 3> kModes{
-    {{{Mode::patch, "patch"}, {Mode::audit, "audit"}, {Mode::restore, "restore"}}}};
+BOOST_DEFINE_ENUM_CLASS(Mode, patch, audit, restore)
+inline constexpr const auto& kModes = kEnumNames<Mode>;
 
 inline constexpr NameTable<bool, 2> kSkipOrPatch{{{{false, "skip"}, {true, "patch"}}}};
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "core/base/name_table.h"
+#include "core/base/enum_names.h"
 #include "core/security/accounts.h"
 
 namespace nvpe {
@@ -36,14 +36,13 @@ enum class EventId : std::uint16_t {
   fatal = 402,
 };
 
-enum class Level { information, warning, error };
-inline constexpr NameTable<Level, 3> kLevels{
-    {{{Level::information, "info"}, {Level::warning, "warning"}, {Level::error, "error"}}}};
+BOOST_DEFINE_ENUM_CLASS(Level, info, warning, error)
+inline constexpr const auto& kLevels = kEnumNames<Level>;
 
 // The hundreds of an id give its level, which is part of the promise.
 constexpr Level level_of(EventId id) {
   const auto number = static_cast<int>(id);
-  return number >= 400 ? Level::error : number >= 300 ? Level::warning : Level::information;
+  return number >= 400 ? Level::error : number >= 300 ? Level::warning : Level::info;
 }
 
 // For programs that read events. Each is empty where it does not apply.

@@ -8,10 +8,6 @@ namespace nvpe {
 namespace spelling {
 namespace {
 
-constexpr NameTable<Refusal::Kind, 4> kRefusals{{{{Refusal::Kind::bad_request, "bad-request"},
-                                                  {Refusal::Kind::access_denied, "access-denied"},
-                                                  {Refusal::Kind::bad_settings, "bad-settings"},
-                                                  {Refusal::Kind::failed, "failed"}}}};
 constexpr NameTable<Principal::Kind, 2> kPrincipals{
     {{{Principal::Kind::users, "users"}, {Principal::Kind::system, "system"}}}};
 
@@ -245,7 +241,7 @@ void members(auto& field, Is<RecentInstalls> auto& recent) {
 }
 
 void members(auto& field, Is<Refusal> auto& refusal) {
-  field("error", refusal.kind, by_name(kRefusals));
+  field("error", refusal.kind, by_name(kEnumNames<Refusal::Kind>));
   field("message", refusal.message);
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "config/scope.h"
+#include "core/base/enum_names.h"
 #include "core/env/environment.h"
 #include "core/patch/given_up_volumes.h"
 #include "core/patch/outcome.h"
@@ -117,6 +118,7 @@ PathRules path_rules(const Scope& scope, const std::string& path);
 
 struct Refusal {
   enum class Kind { bad_request, access_denied, bad_settings, failed };
+  BOOST_DESCRIBE_NESTED_ENUM(Kind, bad_request, access_denied, bad_settings, failed)
   Kind kind = Kind::bad_request;
   std::string message;
 };

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/base/name_table.h"
+#include "core/base/enum_names.h"
 #include "core/security/accounts.h"
 
 namespace nvpe {
@@ -16,19 +16,9 @@ constexpr int kSchema = 1;
 constexpr std::size_t kMaxRequestSize = 4096;
 constexpr std::string_view kScratchPrefix = "nvpe-selftest-";
 
-enum class Command { status, list, events, history, coverage, rescan, reload, pause, resume, selftest, installs };
-
-inline constexpr NameTable<Command, 11> kCommands{{{{Command::status, "status"},
-                                                    {Command::list, "list"},
-                                                    {Command::events, "events"},
-                                                    {Command::history, "history"},
-                                                    {Command::coverage, "coverage"},
-                                                    {Command::rescan, "rescan"},
-                                                    {Command::reload, "reload"},
-                                                    {Command::pause, "pause"},
-                                                    {Command::resume, "resume"},
-                                                    {Command::selftest, "selftest"},
-                                                    {Command::installs, "installs"}}}};
+BOOST_DEFINE_ENUM_CLASS(Command, status, list, events, history, coverage, rescan, reload, pause, resume, selftest,
+                        installs)
+inline constexpr const auto& kCommands = kEnumNames<Command>;
 
 struct Request {
   Command command = Command::status;

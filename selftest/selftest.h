@@ -6,16 +6,15 @@
 #include <string>
 #include <vector>
 
-#include "core/base/name_table.h"
+#include "core/base/enum_names.h"
 #include "core/base/verdict.h"
 
 namespace nvpe::selftest {
 
 class ScratchTree;
 
-enum class Result { pass, fail, cannot_tell };
-inline constexpr NameTable<Result, 3> kResults{
-    {{{Result::pass, "pass"}, {Result::fail, "fail"}, {Result::cannot_tell, "cannot-tell"}}}};
+BOOST_DEFINE_ENUM_CLASS(Result, pass, fail, cannot_tell)
+inline constexpr const auto& kResults = kEnumNames<Result>;
 
 struct Check {
   std::string id;

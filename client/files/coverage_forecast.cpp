@@ -26,7 +26,7 @@ std::string name_of_principal(const Principal& principal) {
 VerifiedFile verified_file_of(Disk& disk, const std::string& path, const Outcome& outcome) {
   return {.identity = {outcome.fingerprint, outcome.file.stamp.size, outcome.file.id, disk.tag_of_volume(path)},
           .info = outcome.file,
-          .is_signed = outcome.reason == Reason::is_signed,
+          .is_signed = outcome.reason == Reason::signed_,
           .forces_integrity = outcome.reason == Reason::force_integrity};
 }
 

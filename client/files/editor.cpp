@@ -77,7 +77,7 @@ Outcome Editor::patch(const std::string& path, const PatchRequest& options) {
                          .prepare_record = prepare};
   Outcome outcome =
       finish(EditAction::patched, path, with_retries([&] { return patch_file(*disk_, ledgers_, path, how); }));
-  if (outcome.reason == Reason::is_signed) outcome.add_note(tr("use --signed to patch it anyway"));
+  if (outcome.reason == Reason::signed_) outcome.add_note(tr("use --signed to patch it anyway"));
   // The hold is released even if the file is in use, so that the service can patch it later.
   try {
     if (edited) {

@@ -8,40 +8,14 @@
 #include <vector>
 
 #include "core/base/disk.h"
-#include "core/base/name_table.h"
+#include "core/base/enum_names.h"
 
 namespace nvpe {
 
 // `folder` stands for one that was named as a root or on the command line, and is none of the others.
-enum class EnvironmentKind {
-  venv,
-  uv,
-  conda,
-  mamba,
-  pixi,
-  python,
-  portable,
-  pyinstaller,
-  user_site,
-  store,
-  cache,
-  toolkit,
-  folder
-};
-
-inline constexpr NameTable<EnvironmentKind, 13> kEnvironmentKinds{{{{EnvironmentKind::venv, "venv"},
-                                                                    {EnvironmentKind::uv, "uv"},
-                                                                    {EnvironmentKind::conda, "conda"},
-                                                                    {EnvironmentKind::mamba, "mamba"},
-                                                                    {EnvironmentKind::pixi, "pixi"},
-                                                                    {EnvironmentKind::python, "python"},
-                                                                    {EnvironmentKind::portable, "portable"},
-                                                                    {EnvironmentKind::pyinstaller, "pyinstaller"},
-                                                                    {EnvironmentKind::user_site, "user-site"},
-                                                                    {EnvironmentKind::store, "store"},
-                                                                    {EnvironmentKind::cache, "cache"},
-                                                                    {EnvironmentKind::toolkit, "toolkit"},
-                                                                    {EnvironmentKind::folder, "folder"}}}};
+BOOST_DEFINE_ENUM_CLASS(EnvironmentKind, venv, uv, conda, mamba, pixi, python, portable, pyinstaller, user_site, store,
+                        cache, toolkit, folder)
+inline constexpr const auto& kEnvironmentKinds = kEnumNames<EnvironmentKind>;
 
 // Whether users install packages into one of this kind.
 constexpr bool takes_packages(EnvironmentKind kind) {

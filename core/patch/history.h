@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "core/base/disk.h"
+#include "core/base/enum_names.h"
 #include "core/patch/outcome.h"
 #include "core/security/accounts.h"
 
@@ -15,11 +16,8 @@ constexpr std::uint64_t kLargestHistory = 16 << 20;
 constexpr std::size_t kLongestPathInHistory = 1024;
 constexpr std::string_view kByTheService = "service";
 
-enum class EditAction { patched, restored, repaired, repair_undone };
-inline constexpr NameTable<EditAction, 4> kEditActions{{{{EditAction::patched, "patched"},
-                                                         {EditAction::restored, "restored"},
-                                                         {EditAction::repaired, "repaired"},
-                                                         {EditAction::repair_undone, "repair-undone"}}}};
+BOOST_DEFINE_ENUM_CLASS(EditAction, patched, restored, repaired, repair_undone)
+inline constexpr const auto& kEditActions = kEnumNames<EditAction>;
 
 struct Edit {
   std::string time;  // as iso_time gives it, so that it sorts as text

@@ -3,29 +3,22 @@
 #include <string>
 
 #include "core/base/disk.h"
+#include "core/base/enum_names.h"
 #include "core/base/message.h"
-#include "core/base/name_table.h"
 #include "core/image/gpu_fit.h"
 
 namespace nvpe {
 
-enum class State { no_fatbin, healthy, needs_patch, patched, pending, skipped, invalid, failed };
-
-inline constexpr NameTable<State, 8> kStates{{{{State::no_fatbin, "no-fatbin"},
-                                               {State::healthy, "healthy"},
-                                               {State::needs_patch, "needs-patch"},
-                                               {State::patched, "patched"},
-                                               {State::pending, "pending"},
-                                               {State::skipped, "skipped"},
-                                               {State::invalid, "invalid"},
-                                               {State::failed, "failed"}}}};
+BOOST_DEFINE_ENUM_CLASS(State, no_fatbin, healthy, needs_patch, patched, pending, skipped, invalid, failed)
+inline constexpr const auto& kStates = kEnumNames<State>;
 
 constexpr bool needs_attention(State state) {
   return state != State::no_fatbin && state != State::healthy && state != State::patched;
 }
 
 // Why a file is in its state. Code goes by this, and people by the explanation.
-enum class Reason {
+// clang-format off
+BOOST_DEFINE_ENUM_CLASS(Reason,
   plain,  // the state says it all
   noted,  // as the state says, but something on the side went wrong
   copy,
@@ -35,7 +28,7 @@ enum class Reason {
   busy,
   cut_short,
   bad_image,
-  is_signed,
+  signed_,
   force_integrity,
   hard_linked,
   opted_out,
@@ -52,36 +45,11 @@ enum class Reason {
   cached,          // a package cache's file is patched only through an environment
   shared,          // another name of the file is protected
   awaits_names,    // and the scan may yet find one that is
-  protected_link,  // it is patched, although one of its names is protected
-};
+  protected_link   // it is patched, although one of its names is protected
+)
+// clang-format on
 
-inline constexpr NameTable<Reason, 27> kReasons{{{{Reason::plain, "plain"},
-                                                  {Reason::noted, "noted"},
-                                                  {Reason::copy, "copy"},
-                                                  {Reason::unrecorded, "unrecorded"},
-                                                  {Reason::unproven, "unproven"},
-                                                  {Reason::being_written, "being-written"},
-                                                  {Reason::busy, "busy"},
-                                                  {Reason::cut_short, "cut-short"},
-                                                  {Reason::bad_image, "bad-image"},
-                                                  {Reason::is_signed, "signed"},
-                                                  {Reason::force_integrity, "force-integrity"},
-                                                  {Reason::hard_linked, "hard-linked"},
-                                                  {Reason::opted_out, "opted-out"},
-                                                  {Reason::held, "held"},
-                                                  {Reason::forbidden, "forbidden"},
-                                                  {Reason::missing, "missing"},
-                                                  {Reason::denied, "denied"},
-                                                  {Reason::no_record, "no-record"},
-                                                  {Reason::users_store, "users-store"},
-                                                  {Reason::io_error, "io-error"},
-                                                  {Reason::unexpected, "unexpected"},
-                                                  {Reason::set_aside, "set-aside"},
-                                                  {Reason::leaves_machine, "leaves-machine"},
-                                                  {Reason::cached, "cached"},
-                                                  {Reason::shared, "shared"},
-                                                  {Reason::awaits_names, "awaits-names"},
-                                                  {Reason::protected_link, "protected-link"}}}};
+inline constexpr const auto& kReasons = kEnumNames<Reason>;
 
 // Why a file that has the defect is left as it is.
 struct Objection {

@@ -310,7 +310,7 @@ std::optional<Objection> objection_by_rules(const VerifiedFile& file, const Edit
     return Objection{Reason::hard_linked,
                      tr(R"(it has {count} hard links, and hard_links is "skip")", {{"count", file.info.links}})};
   if (file.is_signed && !rules.patch_signed)
-    return Objection{Reason::is_signed, tr("it is signed, and the edit would break the signature")};
+    return Objection{Reason::signed_, tr("it is signed, and the edit would break the signature")};
   return std::nullopt;
 }
 

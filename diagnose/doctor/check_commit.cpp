@@ -47,7 +47,7 @@ Usage measure_usage(const CheckContext& context) {
     }
     if (library.has_gpu_code() && library.outcome.fatbin_bytes == 0) usage.unread = &library;
     if (!library.outcome.writable) continue;
-    if (library.outcome.reason == Reason::is_signed) usage.signed_bytes += library.outcome.fatbin_bytes;
+    if (library.outcome.reason == Reason::signed_) usage.signed_bytes += library.outcome.fatbin_bytes;
     const bool is_fixable = library.outcome.state == State::needs_patch;
     (is_fixable ? usage.fixable : usage.kept_writable).push_back(&library);
     (is_fixable ? usage.fixable_bytes : usage.kept_bytes) += library.outcome.fatbin_bytes;

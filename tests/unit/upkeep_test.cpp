@@ -63,7 +63,7 @@ TEST_F(RepliesTest, SurviveTheTripThroughJson) {
   EXPECT_EQ(json_of(parse_status(status)), status);
   const Json files = json_of(files_for(admin, *engine));
   EXPECT_EQ(json_of(parse_file_list(files)), files);
-  EXPECT_EQ(parse_file_list(files).files.at(1).outcome.reason, Reason::is_signed);
+  EXPECT_EQ(parse_file_list(files).files.at(1).outcome.reason, Reason::signed_);
   const Json recent = json_of(events_for(admin, reporter, 0));
   EXPECT_EQ(json_of(parse_events(recent)), recent);
 }
