@@ -119,7 +119,7 @@ std::vector<const Distribution*> ExaminedEnvironment::unrequired() const {
       }
     }
   };
-  // Of packages that require each other, the first stands for all.
+  // Of packages that require each other, the first represents them all.
   std::vector<const Distribution*> tops;
   for (const Distribution& package : distributions) {
     if (package.folder.empty() || distribution(package.name) != &package || reached.contains(package.name)) continue;
@@ -159,7 +159,7 @@ const Framework* ExaminedEnvironment::framework_of(const std::string& library) c
 
 Process ExaminedEnvironment::new_process() const {
   Process process(*files, machine_, python);
-  // Where the user's shell is unknown, a conda environment is taken to be activated.
+  // Where the user's shell is unknown, a conda environment is assumed to be activated.
   if (manager.is_conda() && (!machine_.is_windows || !machine_.is_users_shell)) {
     for (const std::string& folder : conda_dll_folders(environment.path)) process.put_on_path(folder);
   }
@@ -221,7 +221,7 @@ void ExaminedEnvironment::add_library(Disk& disk, const JudgeLibrary& judge, con
   const LibraryImage& image = files->image(path);
   Outcome outcome{.state = State::no_fatbin, .explanation = {}, .file = {}, .code = {}};
   if (image.has_gpu_code) outcome = judge(path);
-  // NVIDIA's libraries have most of the containers, and a sample will do unless it raises a doubt.
+  // NVIDIA's libraries have most of the containers, so only a sample is read unless it looks wrong.
   add_gpu_code(disk, path, outcome, is_nvidia_library(name_of(path)) ? 16 : SIZE_MAX);
   libraries.push_back({path, std::move(outcome)});
 }

@@ -27,10 +27,10 @@ struct Leftover {
 // A folder inside an environment means that environment, unless it has packages of its own.
 Environment environment_at(Disk& disk, const std::string& folder);
 
-// What `doctor --fix` would make of a library, without doing it.
+// What `doctor --fix` would do with a library, as a dry run.
 using JudgeLibrary = std::function<Outcome(const std::string& path)>;
 
-// Its parts point at each other, so it stays where it was made.
+// Its members point at each other, so it cannot be copied or moved.
 class ExaminedEnvironment {
  public:
   ExaminedEnvironment(Disk& disk, const JudgeLibrary& judge, const MachineFacts& machine, const std::string& folder);
@@ -38,16 +38,16 @@ class ExaminedEnvironment {
   ExaminedEnvironment& operator=(const ExaminedEnvironment&) = delete;
 
   const Framework* torch() const { return find_framework(frameworks, FrameworkId::torch); }
-  // The one that Python finds first.
+  // The package of this name that Python finds first.
   const Distribution* distribution(std::string_view name) const;
   const Distribution* distribution_of(const Framework& framework) const;
   const Distribution* distribution_with_module(std::string_view module) const;
   // Of several versions that are installed over each other.
   const Distribution* newest(std::string_view name) const;
-  // Those that no other requires, which are what somebody asked for.
+  // The packages that no other requires, which the user must have asked for.
   std::vector<const Distribution*> unrequired() const;
   const Framework* framework_in(const Distribution& package) const;
-  // A build for a GPU is hard to come by, and its version decides which CUDA it needs.
+  // A GPU build is hard to replace, and its version decides which CUDA it needs.
   bool is_gpu_build(const Distribution& package) const;
   // Whether a fix may change its version. One from a folder or URL may have an unrelated namesake in the index.
   bool may_move(const Distribution& package) const { return package.is_from_an_index && !is_gpu_build(package); }
@@ -67,7 +67,7 @@ class ExaminedEnvironment {
   const std::unique_ptr<LibraryFiles> files;
   std::vector<Startup> startups;  // one for each framework
   std::vector<Library> libraries;
-  // By folded name: where a record has a file that is not there.
+  // The libraries that a record lists but that are missing, by lower-case file name.
   std::multimap<std::string, std::string> gone_libraries;
   std::vector<Leftover> leftovers;
 

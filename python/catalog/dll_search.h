@@ -9,7 +9,7 @@ enum class Search {
   safe,
   // python.exe's folder, System32, Windows, the working folder, PATH. Not the added ones.
   legacy,
-  // Like legacy, with the loaded file's own folder in the place of python.exe's.
+  // Like legacy, with the loaded file's own folder instead of python.exe's.
   legacy_from_own_folder,
   // As Python loads a .pyd: safe from 3.8 on, and from its own folder before.
   python,

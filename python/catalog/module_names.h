@@ -1,4 +1,4 @@
-// Which package has which module. A name from a log is never taken for a package's unless it stands here.
+// Which package has which module. A name from a log is treated as a package's name only if it is listed here.
 #pragma once
 
 #include <string_view>

@@ -15,7 +15,7 @@ std::string cuda_library_name(std::string_view library, std::string_view cuda);
 // The front DLL, and those that it loads by name for any convolution.
 std::vector<std::string> cudnn_library_names(std::string_view cudnn);
 
-// The CUDA that has a library of this name, as "12" or "10.1"; empty if the name does not tell.
+// The CUDA that has a library of this name, as "12" or "10.1"; empty if several versions use the name.
 std::string cuda_version_of(std::string_view file);
 // A requirement for NVIDIA's wheel that has the file and supports these GPUs. Empty if there is none.
 std::string nvidia_wheel_with(std::string_view file, std::string_view cuda, std::span<const Gpu> gpus = {});

@@ -6,8 +6,8 @@
 
 namespace nvpe {
 
-// One for this GPU and Python, or null. An empty `python` stands for any. The driver counts most, then code that need
-// not be compiled, and then the CUDA that the environment has already.
+// The best build for this GPU and Python, or null. An empty `python` means any. The driver counts most, then code that
+// need not be compiled, and then the CUDA that the environment has already.
 const GpuOffer* gpu_offer(const FrameworkProfile& profile, Capability gpu, const Driver& driver,
                           std::string_view python, std::string_view cuda);
 

@@ -28,16 +28,16 @@ struct FactSource {
 };
 
 enum class Stage {
-  import,    // a fault ends the import
-  gpu_use,   // of CUDA builds alone; a fault keeps it from the GPU
-  optional,  // of CUDA builds alone; it goes on without what it does not find
+  import,    // a load error makes the import fail
+  gpu_use,   // CUDA builds only; a load error prevents GPU use
+  optional,  // CUDA builds only; the framework ignores a missing DLL
 };
 
 // What a framework does to the loader. Paths are below its folder unless they start with {site}, {environment},
 // {base}, {user_base}, {toolkit}, {own_toolkit} or {nvtools}. Their last name may have wildcards, or {nearest_cuda}.
 struct LoadStep {
   Stage stage = Stage::import;
-  std::string_view versions{};     // the step is for these versions alone,
+  std::string_view versions{};     // the step applies only to these versions,
   std::string_view unless_file{};  // and only if no file matches this
   Words added_folders{};
   Words path_folders{};
@@ -80,7 +80,7 @@ struct FrameworkProfile {
   Words distributions;     // patterns; two of these in one folder overwrite each other
   bool imports_torch = false;
   bool has_several_parts = false;     // its distributions go together, and do not overwrite each other
-  bool is_often_on_cpu = false;       // so a build without a GPU, or one that cannot use it, is no fault
+  bool is_often_on_cpu = false;       // so a build without a GPU, or one that cannot use it, is not a problem
   std::string_view gpu_step{};        // which function of confirm/probe.py tries it on the GPU
   std::vector<FactSource> version{};  // besides its distribution's
   std::vector<FactSource> cuda{};     // with no answer, it is a build without CUDA
@@ -93,7 +93,7 @@ struct FrameworkProfile {
   std::string_view needs_cpp_runtime_14_40{};
   std::string_view fails_on_stale_cuda_path{};
   std::string_view no_gpu_on_windows{};
-  // The way to a build for a GPU: those that PyPI has, the best first, and what else there is to say.
+  // How to get a GPU build: the builds on PyPI, best first, and further advice.
   std::vector<GpuOffer> gpu_offers{};
   Translatable gpu_advice{};
 };

@@ -66,42 +66,42 @@ FrameworkProfile tensorflow() {
           .no_gpu_on_windows = ">=2.11",
           .gpu_offers =
               {{{"tensorflow==2.10.1", "numpy<2"}, 11, ">=3.7,<3.11", {"sm_35", "sm_50", "sm_60", "sm_70", "sm_80"}}},
-          .gpu_advice = tr_later(
-              "TensorFlow 2.10 is the last to use a GPU on Windows itself. It needs Python 3.7 to 3.10, and a GPU "
-              "no newer than the RTX 40 series. Later versions use the GPU under WSL2.")};
+          .gpu_advice =
+              tr_later("TensorFlow 2.10 is the last version with GPU support on native Windows. It needs Python 3.7 to "
+                       "3.10, and a GPU no newer than the RTX 40 series. Later versions use the GPU only under WSL2.")};
 }
 
 FrameworkProfile onnxruntime() {
   constexpr std::string_view kProvider = "capi/onnxruntime_providers_cuda.dll";
   const Words since_1_23{"sm_52", "sm_61", "sm_75", "sm_86", "compute_90"};
-  return {
-      .id = FrameworkId::onnxruntime,
-      .name = "onnxruntime",
-      .title = "ONNX Runtime",
-      .modules = {"onnxruntime"},
-      .distributions = {"onnxruntime", "onnxruntime-gpu", "onnxruntime-directml", "onnxruntime-openvino",
-                        "onnxruntime-training", "ort-nightly*"},
-      .is_often_on_cpu = true,
-      .gpu_step = "onnxruntime",
-      .version = {setting("__init__.py", "__version__")},
-      .cuda = {setting("capi/version_info.py", "cuda_version"),
-               setting("capi/build_and_package_info.py", "cuda_version"), imports_of(kProvider)},
-      .cudnn = {setting("capi/version_info.py", "cudnn_version")},
-      .other_gpu = {{FactSource::Kind::file, "capi/DirectML.dll", "DirectML"}},
-      .steps = {{.files = {"capi/onnxruntime_pybind11_state.pyd"}},
-                {.stage = Stage::gpu_use,
-                 .search = Search::legacy_from_own_folder,
-                 .files = {"capi/onnxruntime_providers_shared.dll", kProvider}},
-                {.stage = Stage::gpu_use, .search = Search::legacy, .names = {"cudnn"}}},
-      .alternatives = kOnnxRuntimeProviders,
-      .built_for_numpy_1 = "<1.19",
-      .gpu_offers =
-          {{{"onnxruntime-gpu==1.26.0"}, 12, ">=3.11,<3.15", since_1_23},
-           {{"onnxruntime-gpu==1.23.2"}, 12, "==3.10", since_1_23},
-           {{"onnxruntime-gpu==1.19.2"}, 12, ">=3.8,<3.13", {"sm_52", "sm_60", "sm_70", "sm_80", "compute_80"}},
-           {{"onnxruntime-gpu==1.27.0"}, 13, ">=3.11,<3.15", {"sm_75", "sm_80", "sm_90a", "sm_100a", "sm_120a"}},
-           {{"onnxruntime-gpu==1.18.1", "numpy<2"}, 11, ">=3.8,<3.13", {"sm_52", "sm_60", "sm_70", "sm_80"}}},
-      .gpu_advice = tr_later("onnxruntime-gpu is for CUDA 11 up to 1.18, CUDA 12 up to 1.26, and CUDA 13 from 1.27.")};
+  return {.id = FrameworkId::onnxruntime,
+          .name = "onnxruntime",
+          .title = "ONNX Runtime",
+          .modules = {"onnxruntime"},
+          .distributions = {"onnxruntime", "onnxruntime-gpu", "onnxruntime-directml", "onnxruntime-openvino",
+                            "onnxruntime-training", "ort-nightly*"},
+          .is_often_on_cpu = true,
+          .gpu_step = "onnxruntime",
+          .version = {setting("__init__.py", "__version__")},
+          .cuda = {setting("capi/version_info.py", "cuda_version"),
+                   setting("capi/build_and_package_info.py", "cuda_version"), imports_of(kProvider)},
+          .cudnn = {setting("capi/version_info.py", "cudnn_version")},
+          .other_gpu = {{FactSource::Kind::file, "capi/DirectML.dll", "DirectML"}},
+          .steps = {{.files = {"capi/onnxruntime_pybind11_state.pyd"}},
+                    {.stage = Stage::gpu_use,
+                     .search = Search::legacy_from_own_folder,
+                     .files = {"capi/onnxruntime_providers_shared.dll", kProvider}},
+                    {.stage = Stage::gpu_use, .search = Search::legacy, .names = {"cudnn"}}},
+          .alternatives = kOnnxRuntimeProviders,
+          .built_for_numpy_1 = "<1.19",
+          .gpu_offers =
+              {{{"onnxruntime-gpu==1.26.0"}, 12, ">=3.11,<3.15", since_1_23},
+               {{"onnxruntime-gpu==1.23.2"}, 12, "==3.10", since_1_23},
+               {{"onnxruntime-gpu==1.19.2"}, 12, ">=3.8,<3.13", {"sm_52", "sm_60", "sm_70", "sm_80", "compute_80"}},
+               {{"onnxruntime-gpu==1.27.0"}, 13, ">=3.11,<3.15", {"sm_75", "sm_80", "sm_90a", "sm_100a", "sm_120a"}},
+               {{"onnxruntime-gpu==1.18.1", "numpy<2"}, 11, ">=3.8,<3.13", {"sm_52", "sm_60", "sm_70", "sm_80"}}},
+          .gpu_advice = tr_later("onnxruntime-gpu 1.18 and earlier use CUDA 11, versions 1.19 to 1.26 use CUDA 12, and "
+                                 "later versions use CUDA 13.")};
 }
 
 FrameworkProfile cupy() {
@@ -133,7 +133,8 @@ FrameworkProfile cupy() {
               {{{"cupy-cuda12x==13.6.0"}, 12, ">=3.9,<3.14", for_cuda_12},
                {{"cupy-cuda12x==14.2.0"}, 12, "==3.14", for_cuda_12},
                {{"cupy-cuda11x==13.6.0"}, 11, ">=3.9,<3.14", {"sm_35", "sm_50", "sm_60", "sm_70", "sm_80", "sm_90"}}},
-          .gpu_advice = tr_later("cupy-cuda11x serves compute capability 3.5 to 9.0, and cupy-cuda12x 5.0 and later.")};
+          .gpu_advice = tr_later(
+              "cupy-cuda11x supports compute capability 3.5 to 9.0, and cupy-cuda12x supports 5.0 and later.")};
 }
 
 FrameworkProfile ctranslate2() {
@@ -154,7 +155,7 @@ FrameworkProfile ctranslate2() {
       .gpu_offers =
           {{{"ctranslate2==4.9.4"}, 12, ">=3.9,<3.16", {"sm_60", "sm_70", "sm_80", "sm_100", "sm_120", "compute_86"}},
            {{"ctranslate2==3.24.0"}, 11, ">=3.8,<3.13", {"sm_35", "sm_50", "sm_60", "sm_70", "sm_80"}}},
-      .gpu_advice = tr_later("CTranslate2 3 is built with CUDA 11, and 4 with CUDA 12.")};
+      .gpu_advice = tr_later("CTranslate2 version 3 uses CUDA 11, and version 4 uses CUDA 12.")};
 }
 
 FrameworkProfile paddle() {
@@ -175,16 +176,15 @@ FrameworkProfile paddle() {
                      .versions = "<3",
                      .search = Search::legacy,
                      .names = {"cublas", "cufft", "cusolver", "cudnn"}},
-                    // From 3.0 on it brings NVIDIA's wheels, and loads their DLLs by path.
+                    // From 3.0 on it depends on NVIDIA's wheels, and loads their DLLs by path.
                     {.stage = Stage::gpu_use,
                      .versions = ">=3",
                      .search = Search::legacy,
                      .uses_pathfinder = true,
                      .names = {"cublas", "cufft", "cusolver", "cudnn"}}},
           .gpu_offers = {{{"paddlepaddle-gpu==2.6.2"}, 11, ">=3.8,<3.13", {"sm_61", "sm_70", "sm_80"}}},
-          .gpu_advice = tr_later(
-              "PyPI has one CUDA version of each paddlepaddle-gpu. PaddlePaddle's install page gives the command for "
-              "the others.")};
+          .gpu_advice = tr_later("PyPI has each release of paddlepaddle-gpu for only one CUDA version. For other CUDA "
+                                 "versions, see PaddlePaddle's install page.")};
 }
 
 FrameworkProfile bitsandbytes() {
@@ -198,8 +198,8 @@ FrameworkProfile bitsandbytes() {
           .steps = {{.stage = Stage::gpu_use, .files = {"libbitsandbytes_cuda{nearest_cuda}.dll"}}},
           .alternatives = kBitsAndBytesBuilds,
           .gpu_offers = {{{"bitsandbytes>=0.45"}}},
-          .gpu_advice =
-              tr_later("bitsandbytes has had Windows builds since 0.43. It takes the one for torch's CUDA version.")};
+          .gpu_advice = tr_later(
+              "bitsandbytes 0.43 and later support Windows, and load the library that matches torch's CUDA version.")};
 }
 
 FrameworkProfile llama_cpp() {
@@ -214,8 +214,8 @@ FrameworkProfile llama_cpp() {
           .steps = {{.path_folders = {"lib", "."}, .search = Search::legacy, .files = {"lib/llama.dll", "llama.dll"}}},
           .fails_on_stale_cuda_path = ">=0",
           .gpu_advice =
-              tr_later("Build it with CUDA: in an x64 Native Tools prompt, set CMAKE_ARGS=-DGGML_CUDA=on, and install "
-                       "llama-cpp-python again with --force-reinstall --no-cache-dir.")};
+              tr_later("To build llama-cpp-python with CUDA, open an x64 Native Tools Command Prompt, set "
+                       "CMAKE_ARGS=-DGGML_CUDA=on, and reinstall the package with --force-reinstall --no-cache-dir.")};
 }
 
 FrameworkProfile jax() {
@@ -270,9 +270,8 @@ FrameworkProfile xgboost() {
           .steps = {{.path_folders = {"lib", "{environment}/xgboost"},
                      .search = Search::safe_then_legacy,
                      .files = {"lib/xgboost.dll"}}},
-          .gpu_advice = tr_later(
-              "The package xgboost has CUDA built in, and xgboost-cpu does not. Its newest release serves the newest "
-              "GPUs.")};
+          .gpu_advice = tr_later("The xgboost package includes CUDA support, and xgboost-cpu does not. The newest GPUs "
+                                 "need the newest release of xgboost.")};
 }
 
 FrameworkProfile torch_directml() {

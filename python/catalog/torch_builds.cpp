@@ -23,9 +23,9 @@ struct TorchIndex {
   int cuda_major;
   Capability oldest;
   Capability newest;
-  std::string_view version;  // one that it has for all of `pythons`
+  std::string_view version;  // a torch version that the index has for all of `pythons`
   std::string_view pythons;
-  std::string_view other_versions;  // that it has too
+  std::string_view other_versions;  // other torch versions in the index
 };
 
 // The most widely usable first. docs/design.md says how to extend this.
@@ -45,14 +45,14 @@ constexpr std::array<TorchIndex, 12> kTorchIndexes{{
 }};
 
 std::string torchvision_for(int major, int minor, int patch) {
-  if (major == 2 && minor >= 14) return "0.29.*";  // it takes any later torch
+  if (major == 2 && minor >= 14) return "0.29.*";  // it accepts any later torch
   if (major == 2 && minor == 0) return formatted("0.15.{}", patch + 1);
   return formatted("0.{}.{}", minor + (major == 1 ? 1 : 15), patch);
 }
 
 std::string torchaudio_for(int major, int minor, int patch) {
   if (major == 1) return formatted("0.{}.{}", minor, patch);
-  if (minor > 11) return "2.11.*";  // it takes any later torch
+  if (minor > 11) return "2.11.*";  // it accepts any later torch
   return formatted("2.{}.{}", minor, minor == 0 ? patch + 1 : patch);
 }
 

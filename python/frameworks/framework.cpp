@@ -48,7 +48,7 @@ std::string cuda_imported_by(Disk& disk, const std::string& pattern) {
   return {};
 }
 
-// A bundle has neither version.py nor a record to go by.
+// A bundle has neither version.py nor a record.
 std::string cuda_named_by(Disk& disk, const std::string& library) {
   constexpr std::string_view kStart = "cublas64_";
   const std::string text = peek_constants(disk, library);

@@ -23,7 +23,7 @@ struct Framework {
 std::vector<Framework> find_frameworks(Disk& disk, const Python& python,
                                        const std::vector<Distribution>& distributions);
 const Framework* find_framework(const std::vector<Framework>& frameworks, FrameworkId id);
-// Those that brought its folder. There is more than one if they have overwritten each other.
+// The packages that installed its folder. There is more than one if they have overwritten each other.
 std::vector<const Distribution*> owners_of(const Framework& framework, const std::vector<Distribution>& distributions);
 
 // The value that a Python or JSON file gives to a name, as `name = 'x'`, `('name', 'x')` or `"name": "x"`.

@@ -61,7 +61,7 @@ class Starter {
     add_all(stage == Stage::import ? startup_.import_faults : startup_.gpu_faults, faults);
   }
 
-  // A file that this build never had is no fault. One that it had, or that must fit its CUDA version, is.
+  // A missing file is an error only if the build's record lists it, or its CUDA version requires it.
   std::vector<std::string> files_to_load(std::string_view pattern) const {
     const std::string path = expanded(pattern);
     if (contains(pattern, "{nearest_cuda}") || setting_.is_recorded(path)) return {path};

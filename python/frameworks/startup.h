@@ -1,4 +1,4 @@
-// Plays a framework's profile through the model of the loader.
+// Simulates a framework's import: runs the steps of its profile in the model of the loader.
 #pragma once
 
 #include "python/frameworks/framework.h"

@@ -29,12 +29,13 @@ void check_size(const Environment& environment, const std::vector<Distribution>&
     modules += distribution.code.size();
   }
   if (all.size() <= kMostDistributions && libraries <= kMostLibraries && modules <= kMostModules) return;
-  throw std::runtime_error(tr(
-      "{environment} has more than {packages} packages, or {libraries} libraries or {modules} modules in their records",
-      {{"environment", environment.path},
-       {"packages", kMostDistributions},
-       {"libraries", kMostLibraries},
-       {"modules", kMostModules}}));
+  throw std::runtime_error(
+      tr("{environment} is too large to check. The limits are {packages} packages, {libraries} libraries and {modules} "
+         "modules",
+         {{"environment", environment.path},
+          {"packages", kMostDistributions},
+          {"libraries", kMostLibraries},
+          {"modules", kMostModules}}));
 }
 
 // The sizes and times of files, from one listing of each folder.

@@ -14,7 +14,7 @@ constexpr std::string_view kAfterFolder =
 
 }  // namespace
 
-// Python reads a string of JSON as it is meant.
+// A JSON string is also a valid Python literal.
 std::string line_adding_dll_folder(const std::string& environment, const std::string& folder) {
   return formatted("{}{}{}\n", kBeforeFolder, json_text(relative_to(environment, folder).value_or(folder)),
                    kAfterFolder);

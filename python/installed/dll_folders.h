@@ -1,4 +1,4 @@
-// The .pth file with which `repair` has every Python of an environment find a folder of DLLs.
+// The .pth file with which `repair` adds a folder to the DLL search path of an environment's Python.
 #pragma once
 
 #include <string>
@@ -9,7 +9,7 @@ namespace nvpe {
 
 constexpr std::string_view kDllFoldersFile = "nvpe-dll-folders.pth";
 
-// A line of ASCII that adds the folder for both of Windows' ways to search. One in the environment moves with it.
+// A line of ASCII that adds the folder to PATH and to the DLL directories. A folder in the environment is relative.
 std::string line_adding_dll_folder(const std::string& environment, const std::string& folder);
 std::vector<std::string> dll_folders_added_by(const std::string& environment, std::string_view text);
 

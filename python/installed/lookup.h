@@ -1,4 +1,4 @@
-// Looking around on the disk and in the caller's shell. Whatever cannot be read counts as absent.
+// Lookups on the disk and in the caller's environment variables. Whatever cannot be read counts as absent.
 #pragma once
 
 #include "core/base/disk.h"
@@ -7,7 +7,7 @@
 namespace nvpe {
 
 bool exists(Disk& disk, const std::string& path);
-// What cannot be reached is not known to be gone.
+// True only if the path is known not to exist, so false if it cannot be accessed.
 bool is_gone(Disk& disk, const std::string& path);
 std::optional<std::string> find_in(Disk& disk, const std::vector<std::string>& folders, std::string_view file);
 // The paths that match a pattern whose last name, and no other, may have wildcards.

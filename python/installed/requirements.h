@@ -13,7 +13,7 @@ namespace nvpe {
 struct Requirement {
   std::string name;
   std::string range;                // as Version::meets takes it
-  bool is_conditional = false;      // it is not for this Python on Windows, or not surely
+  bool is_conditional = false;      // its marker excludes this Python on Windows, or cannot be evaluated
   bool is_from_an_address = false;  // as in "name @ git+https://...", so the index may have another by its name
 
   std::string text() const { return name + range; }

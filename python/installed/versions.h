@@ -16,7 +16,7 @@ std::string release_of(std::string_view version);
 // And this gives "2.1", or nothing for less than two numbers.
 std::string series_of(std::string_view version);
 
-// Whether a name or version that a file or log gave us can stand in a command without quotes.
+// Whether a name or version that a file or log gave us can be put into a command without quotes.
 bool is_plain_word(std::string_view word);
 
 }  // namespace nvpe

@@ -32,7 +32,7 @@ const Value& remembered(PathMap<Value>& known, const std::string& path, Read rea
 }  // namespace
 
 std::optional<std::string> LibraryFiles::find(const std::string& folder, std::string_view name) {
-  // Windows' own folders are too large to list, so they are asked name by name.
+  // Windows' own folders are too large to list, so each name is looked up.
   if (is_part_of_windows(folder)) {
     const std::string path = join_path(folder, name);
     return remembered(windows_files_, path, [&] { return exists(disk_, path); }) ? std::optional(path) : std::nullopt;

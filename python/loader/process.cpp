@@ -11,12 +11,12 @@
 namespace nvpe {
 namespace {
 
-// Both are far above any real program, and keep made-up files from taking long.
+// Both are far above any real program, and keep crafted files from taking long.
 constexpr std::size_t kLongestChain = 32;
 constexpr std::size_t kMostFaults = 64;
 
-// API sets are no files, and Windows takes its own copy of the C runtime. The last two are in every Windows 10, and
-// no package could mend their absence.
+// API sets are not files, and Windows uses its own copy of the C runtime. The last two are in every Windows 10, and
+// no package could supply them.
 bool is_built_in(std::string_view name) {
   return name.starts_with("api-ms-") || name.starts_with("ext-ms-") || name == "ucrtbase.dll" ||
          name == "bcryptprimitives.dll" || name == "icuuc.dll";
@@ -90,7 +90,7 @@ Process::Attempt Process::plan(Search search, const std::string& own_folder) con
   return attempt;
 }
 
-// A DLL for another processor is passed over, and is the answer only if there is no other.
+// A DLL for another processor is skipped, and is returned only if there is no other.
 std::optional<std::string> Process::resolve(const std::string& name, const Attempt& attempt) {
   if (auto loaded = loaded_as(name)) return loaded;
   std::optional<std::string> foreign;
@@ -108,8 +108,9 @@ std::optional<std::string> Process::resolve(const std::string& name, const Attem
   return foreign;
 }
 
-// Python's own DLL is loaded before anything else. Whether a module names the right one is told only if we know it.
-bool Process::is_beyond_sight(const std::string& name) const {
+// Python's own DLL is loaded before anything else. A module that needs another version is reported only if ours is
+// known.
+bool Process::is_always_available(const std::string& name) const {
   if (!glob_matches("python3*.dll", name)) return is_built_in(name);
   const std::optional<int> minor = leading_number(name.substr(std::string_view("python3").size()));
   return !minor || python_->version.empty() || python_->version == formatted("3.{}", *minor);
@@ -119,7 +120,7 @@ LoadFaults Process::load(const std::string& path, Attempt& attempt) {
   const auto [known, is_new] = faults_.try_emplace(path);
   if (!is_new || attempt.chain.size() > kLongestChain) return known->second;
   const std::string name = folded(name_of(path));
-  // Windows' own DLLs are taken on trust.
+  // Windows' own DLLs are assumed to load.
   const LibraryImage trusted{.damage = {}, .is_readable = false, .linker = {}, .imports = {}};
   const LibraryImage& image = files_->is_part_of_windows(path) ? trusted : files_->image(path);
   if (image.damage) return known->second = {{LoadFault::Kind::damaged, name, path, attempt.chain}};
@@ -138,15 +139,15 @@ LoadFaults Process::load(const std::string& path, Attempt& attempt) {
 LoadFaults Process::link(const Import& import, Attempt& attempt) {
   std::string name = folded(import.dll);
   if (!contains(name, ".")) name += ".dll";
-  if (is_beyond_sight(name) || name.find_first_of("/\\") != std::string::npos) return {};
+  if (is_always_available(name) || name.find_first_of("/\\") != std::string::npos) return {};
   const std::optional<std::string> provider = resolve(name, attempt);
   if (!provider) return {{.name = name, .path = "", .chain = attempt.chain, .searched_path = attempt.searches_path}};
   LoadFaults faults = load(*provider, attempt);
-  if (!attempt.chain.empty()) add_new_faults(faults, check_offer(import, *provider, attempt));
+  if (!attempt.chain.empty()) add_new_faults(faults, check_provider(import, *provider, attempt));
   return faults;
 }
 
-LoadFaults Process::check_offer(const Import& import, const std::string& provider, const Attempt& attempt) {
+LoadFaults Process::check_provider(const Import& import, const std::string& provider, const Attempt& attempt) {
   const std::string name = folded(name_of(provider));
   const bool is_trusted = files_->is_part_of_windows(provider) && !is_cpp_runtime(name);
   if (is_trusted || loaded_as(name) != provider) return {};

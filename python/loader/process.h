@@ -18,7 +18,7 @@ struct LoadFault {
   std::string path;                // the file that was found, if one was
   std::vector<std::string> chain;  // the files that lead to it; the last one needs it
   std::vector<std::string> symbols{};
-  bool searched_path = false;  // so a folder on PATH would have served
+  bool searched_path = false;  // so a folder on PATH would have been searched
 };
 
 using LoadFaults = std::vector<LoadFault>;
@@ -51,10 +51,10 @@ class Process {
 
   Attempt plan(Search search, const std::string& own_folder) const;
   std::optional<std::string> resolve(const std::string& name, const Attempt& attempt);
-  bool is_beyond_sight(const std::string& name) const;
+  bool is_always_available(const std::string& name) const;
   LoadFaults load(const std::string& path, Attempt& attempt);
   LoadFaults link(const Import& import, Attempt& attempt);
-  LoadFaults check_offer(const Import& import, const std::string& provider, const Attempt& attempt);
+  LoadFaults check_provider(const Import& import, const std::string& provider, const Attempt& attempt);
 
   LibraryFiles* files_;
   const MachineFacts* machine_;
