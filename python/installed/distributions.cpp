@@ -77,7 +77,9 @@ bool has_left_files(const Distribution& replaced, const Distribution& current, L
 
 // A failed uninstall, a copy or `pip install --target` can leave two records of one package in one folder. The one that
 // describes the files comes first. Another stays only if some of its own files do, since the two are then mixed.
-void resolve_duplicates(Disk& disk, std::vector<Distribution>& all) {
+// Returns, by each record that was kept, the other records of the very same version.
+std::multimap<std::string, std::string> resolve_duplicates(Disk& disk, std::vector<Distribution>& all) {
+  std::multimap<std::string, std::string> twins;
   std::map<std::pair<std::string, std::string>, std::vector<std::size_t>> places;
   for (std::size_t i = 0; i < all.size(); ++i) places[{all[i].folder, all[i].name}].push_back(i);
   ListedFiles files(disk);
@@ -93,7 +95,11 @@ void resolve_duplicates(Disk& disk, std::vector<Distribution>& all) {
     }
     for (const std::size_t i : indexes) {
       if (&all[i] == &current || has_left_files(all[i], current, files)) continue;
-      current.stale_records.push_back(all[i].record);
+      if (all[i].version == current.version) {
+        twins.emplace(current.record, all[i].record);
+      } else {
+        current.stale_records.push_back(all[i].record);
+      }
       all[i].name.clear();
     }
   }
@@ -103,6 +109,7 @@ void resolve_duplicates(Disk& disk, std::vector<Distribution>& all) {
     if (!seen.insert(package.name).second && package.is_editable() && !package.has_files) package.name.clear();
   }
   std::erase_if(all, [](const Distribution& package) { return package.name.empty(); });
+  return twins;
 }
 
 // The record of `setup.py develop` is in the source folder. If that is gone, only the link names the package.
@@ -143,10 +150,13 @@ std::vector<Distribution> read_distributions(Disk& disk, const Environment& envi
       check_size(environment, all);
     }
   }
-  resolve_duplicates(disk, all);
+  const std::multimap<std::string, std::string> twins = resolve_duplicates(disk, all);
   add_dangling_links(disk, python, all);
   PathMap<std::size_t> by_record;
   for (std::size_t i = 0; i < all.size(); ++i) by_record[all[i].record] = i;
+  for (const auto& [kept, twin] : twins) {
+    if (const auto found = by_record.find(kept); found != by_record.end()) by_record.emplace(twin, found->second);
+  }
   for (const std::string& path : paths_matching(disk, join_path(environment.path, "conda-meta/*.json"))) {
     add_conda_record(disk, path, by_record, all);
     check_size(environment, all);

@@ -19,8 +19,11 @@ constexpr std::size_t kMostEntriesInAFolder = 5000;
 // Enough for a package's lib\x64\Release.
 constexpr int kDeepestWithoutCode = 3;
 
+// setuptools' strict mode builds a tree of links to the source files.
+bool is_file_or_link(const Entry& entry) { return entry.kind == EntryKind::file || entry.kind == EntryKind::link; }
+
 bool is_code_file(const Entry& entry) {
-  return entry.kind == EntryKind::file && (entry.name.ends_with(".py") || ends_with_folded(entry.name, ".pyd"));
+  return is_file_or_link(entry) && (entry.name.ends_with(".py") || ends_with_folded(entry.name, ".pyd"));
 }
 
 bool is_regular_package(Disk& disk, const std::string& folder) {
@@ -100,7 +103,7 @@ class LibrarySearch {
 
   // A compiled module, and the DLLs beside it.
   void search_single_module(const std::string& module) {
-    const std::vector<std::string> compiled = paths_matching(disk_, module + "*.pyd");
+    const std::vector<std::string> compiled = paths_matching(disk_, module + ".*pyd");
     add_all(found.paths, ends_with_folded(module, ".pyd") && exists(disk_, module) ? std::vector{module} : compiled);
     if (!found.paths.empty()) add_all(found.paths, paths_matching(disk_, join_path(parent_of(module), "*.dll")));
   }
@@ -116,7 +119,7 @@ class LibrarySearch {
   }
 
   void take_if_library(const std::string& path, const Entry& entry) {
-    if (entry.kind == EntryKind::file && is_library_name(entry.name)) found.paths.push_back(path);
+    if (is_file_or_link(entry) && is_library_name(entry.name)) found.paths.push_back(path);
   }
 
   // A folder with thousands of entries and no code is data, and is taken to be empty.

@@ -34,6 +34,17 @@ TEST_F(RecordsTest, TwoVersionsWhoseFilesAreMixedAreStillAConflict) {
   EXPECT_EQ(alarms(), "package-conflict");
 }
 
+TEST_F(RecordsTest, CondaMayInstallTwoRecordsOfOneVersion) {
+  put_record("lib-1.0", "lib.py,,\n");
+  put_module("lib.py");
+  disk.put(join_path(kSite, "lib-1.0-py3.9.egg-info"), "Name: lib\nVersion: 1.0\n");
+  disk.put(join_path(kEnv, "conda-meta/py-lib-1.0-0.json"),
+           R"({"files": ["Lib/site-packages/lib-1.0-py3.9.egg-info"]})");
+  const ExaminedEnvironment examined(disk, {}, machine, kEnv);
+  EXPECT_EQ(examined.distribution("lib")->conda_name, "py-lib");
+  EXPECT_TRUE(examined.leftovers.empty());
+}
+
 TEST_F(RecordsTest, BackslashesInARecordSeparateFolders) {
   put_record("my_lib-1.0", "lib\\__init__.py,,\r\nlib\\tests\\gone.py,,\r\n");
   put_module("lib/__init__.py");
