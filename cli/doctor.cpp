@@ -51,7 +51,7 @@ void print_verdict(const Answer& answer, const Diagnosis& diagnosis, bool has_im
 }
 
 void print_all_checks(const Diagnosis& diagnosis) {
-  std::vector<std::vector<std::string>> rows;
+  Table rows;
   for (const CheckReport& check : diagnosis.checks) {
     const Message result = check.result == CheckResult::pass   ? tr("passed")
                            : check.result == CheckResult::fail ? tr("FAILED")

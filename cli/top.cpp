@@ -53,9 +53,10 @@ void print_screen(const Commit& commit, const std::vector<RunningJob>& jobs) {
           {"ram", human_size(commit.ram)}}));
   say();
   if (jobs.empty()) return say(tr("No Python job is running. --all shows other programs."));
-  std::vector<std::vector<std::string>> rows{{tr("JOB"), tr("USER"), tr("PROCESSES"), tr("COMMIT"), tr("GPU CODE"),
-                                              tr("MAPPED"), tr("PRIVATE"), tr("SHARED"), tr("ENVIRONMENT")}};
-  for (const RunningJob& job : std::span(jobs).first(std::min(jobs.size(), kMostRows))) rows.push_back(job_row(job));
+  Table rows{{tr("JOB"), tr("USER"), tr("PROCESSES"), tr("COMMIT"), tr("GPU CODE"), tr("MAPPED"), tr("PRIVATE"),
+              tr("SHARED"), tr("ENVIRONMENT")}};
+  for (const RunningJob& job : std::span(jobs).first(std::min(jobs.size(), kMostRows)))
+    rows.push_back(each_verbatim(job_row(job)));
   print_table(rows, {0, 2, 3, 4, 5, 6, 7});
   if (jobs.size() > kMostRows)
     say(tr("And {count} smaller jobs, which --json shows.", {{"count", jobs.size() - kMostRows}}));
@@ -85,7 +86,7 @@ void show(const TopOptions& options) {
 
 Exit run_top(const TopOptions& options) {
   for (show(options); options.watch; show(options)) std::this_thread::sleep_for(kRefreshTime);
-  return Exit::ok;
+  return exit_code_for({});
 }
 
 }  // namespace nvpe::cli

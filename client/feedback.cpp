@@ -18,9 +18,7 @@ void print_to_error(std::string_view text) {
   }
 }
 
-void warn(std::string_view line) { print_to_error(formatted("nvpectl: {}\n", printable(line))); }
-
-void warn(const Message& line) { warn(line.text()); }
+void warn(const Message& line) { print_to_error(formatted("nvpectl: {}\n", printable(line))); }
 
 Progress::~Progress() {
   if (shown_ > 0) print_to_error('\r' + std::string(shown_, ' ') + '\r');

@@ -9,10 +9,9 @@
 
 namespace nvpe {
 
-// If this fails, there is nowhere left to say so, and the results still count.
+// Ignores a failure, since there is nowhere left to report it.
 void print_to_error(std::string_view text);
 void warn(const Message& line);
-void warn(std::string_view line);
 
 // A count on standard error once work has taken more than a moment.
 class Progress {

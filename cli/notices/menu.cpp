@@ -153,7 +153,7 @@ Exit run_menu(const MenuOptions& options) {
   if (options.top) menu.show_jobs();
   if (!options.environment.empty()) menu.check(options.environment);
   menu.run();
-  return Exit::ok;
+  return exit_code_for({});
 }
 
 }  // namespace nvpe::cli

@@ -30,9 +30,7 @@ void print_text(std::string_view text) {
   }
 }
 
-void say(const Message& line) { say(line.text()); }
-
-void say(std::string_view line) { print_text(printable(line) + '\n'); }
+void say(const Message& line) { print_text(printable(line) + '\n'); }
 
 void warn_of_each(const Messages& lines) {
   for (const Message& line : lines) warn(line);
@@ -58,23 +56,20 @@ void print_failure(const Message& message, Exit exit, bool as_json) {
 
 void print_table(const Table& rows, const std::set<std::size_t>& right_aligned) {
   std::vector<std::vector<std::string>> texts;
-  for (const Messages& row : rows) texts.push_back(texts_of(row));
-  print_table(texts, right_aligned);
-}
-
-void print_table(const std::vector<std::vector<std::string>>& rows, const std::set<std::size_t>& right_aligned) {
   std::vector<std::size_t> widths;
-  for (const auto& row : rows) {
+  for (const Messages& row : rows) {
+    std::vector<std::string>& cells = texts.emplace_back();
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], display_width(printable(row[i])));
+    for (std::size_t i = 0; i < row.size(); ++i)
+      widths[i] = std::max(widths[i], display_width(cells.emplace_back(printable(row[i]))));
   }
-  for (const auto& row : rows) {
+  for (const std::vector<std::string>& cells : texts) {
     std::string line;
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      const std::string padding(widths[i] - display_width(printable(row[i])), ' ');
-      line += (right_aligned.contains(i) ? padding + row[i] : row[i] + padding) + "  ";
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      const std::string padding(widths[i] - display_width(cells[i]), ' ');
+      line += (right_aligned.contains(i) ? padding + cells[i] : cells[i] + padding) + "  ";
     }
-    say(line.erase(line.find_last_not_of(' ') + 1));
+    print_text(line.erase(line.find_last_not_of(' ') + 1) + '\n');
   }
 }
 

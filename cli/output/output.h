@@ -4,7 +4,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include <set>
-#include <string>
+#include <string_view>
 #include <vector>
 
 #include "cli/commands.h"
@@ -12,10 +12,10 @@
 
 namespace nvpe::cli {
 
-// For our own text, such as the help. These throw Failure if the output cannot be written.
+// For text that is already laid out, such as the help. Throws Failure if the output cannot be written.
 void print_text(std::string_view text);
+// The rest take only Messages, so that untranslated text must be marked with verbatim().
 void say(const Message& line = {});
-void say(std::string_view line);
 void warn_of_each(const Messages& lines);
 Message indented(const Message& line, std::string_view prefix = "  ");
 
@@ -26,6 +26,5 @@ using Table = std::vector<Messages>;
 
 // `right_aligned` lists the columns that hold numbers.
 void print_table(const Table& rows, const std::set<std::size_t>& right_aligned = {});
-void print_table(const std::vector<std::vector<std::string>>& rows, const std::set<std::size_t>& right_aligned = {});
 
 }  // namespace nvpe::cli

@@ -90,7 +90,7 @@ Exit run_undo(const RepairOptions& options) {
   repair::delete_old_trials(*disk, folder.path());
   const KeptFiles kept = ask_and_undo(options, folder);
   if (options.json) print_json({{"environment", top}, {"undone", true}, {"kept_files", kept_files_json(kept)}});
-  return Exit::ok;
+  return exit_code_for({});
 }
 
 }  // namespace nvpe::cli
