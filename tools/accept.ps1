@@ -134,6 +134,15 @@ Test-Step 'An elevated doctor --run and repair import without admin rights' {
     Invoke-AsStudent "$venvPython -c `"import jinja2`""
 }
 
+Test-Step 'doctor --run refuses to import as SYSTEM' {
+    $line = "$ctl doctor --run `"$adminsFolder\venv`" 2> $work\system.txt"
+    Set-Content "$work\system.cmd" -Encoding Oem -Value $line, "echo %errorlevel% > $work\system.code"
+    Invoke-AsAdmin "schtasks /create /f /tn nvpe-accept /ru SYSTEM /sc once /st 00:00 /tr $work\system.cmd"
+    Invoke-AsAdmin 'schtasks /run /tn nvpe-accept'
+    Wait-Until 'the task has ended' { Test-Path "$work\system.code" }
+    Invoke-AsAdmin 'schtasks /delete /f /tn nvpe-accept && findstr /b 4 system.code && type system.txt' -Prints 'SYSTEM account'
+}
+
 # As this account's logon would start it. Only a person can tell whether the notice appears on the screen.
 $logon = Get-ItemPropertyValue 'HKLM:\Software\Microsoft\Windows\CurrentVersion\Run' nvpenotify
 $notifier = Start-Process $logon.Trim('"') -PassThru
