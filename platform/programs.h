@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/base/runner.h"
 #include "core/jobs/command_processes.h"
@@ -19,6 +20,10 @@ void promise_to_start_nothing();
 // Runs what follows the first `own_words` arguments of this process's command line, as if it were typed at the prompt,
 // with the caller's own rights. Throws IoError if it cannot be started.
 EndedCommand run_in_foreground(std::size_t own_words);
+
+// `run` leaves a second nvpectl behind to pass on the output of a program that is still running. This does that work,
+// if the arguments ask for it.
+bool relay_output_if_asked(const std::vector<std::string>& arguments);
 
 // In an elevated process, a program runs without admin rights unless it is marked to keep them. If that is not
 // possible, `run` throws Failure with Exit::denied.

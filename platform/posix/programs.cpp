@@ -24,6 +24,8 @@ void promise_to_start_nothing() {}
 
 EndedCommand run_in_foreground(std::size_t /*own_words*/) { throw windows_only(tr("a program")); }
 
+bool relay_output_if_asked(const std::vector<std::string>& /*arguments*/) { return false; }
+
 EndedProgram SystemRunner::run(const Program& program, const TakeOutput& /*take_output*/,
                                const TakeOutput& /*take_errors*/) {
   throw windows_only(verbatim(program.path));

@@ -13,7 +13,7 @@
 
 namespace nvpe {
 
-// What a Disk does not tell. The functions throw IoError.
+// What a Disk cannot answer. The functions throw IoError.
 struct SecurityLookup {
   Sid caller;
   std::function<Security(const std::string& path)> security_of;  // of a link itself, and not of its target

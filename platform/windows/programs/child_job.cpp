@@ -142,7 +142,8 @@ bool ChildJob::take_message(milliseconds timeout) {
   return true;
 }
 
-// A process can be outside the job, if its parent asked for that or it is the Store's Python. Its parent gives it away.
+// A process can be outside the job, if its parent asked for that or it is the Store's Python. It is found by its
+// parent.
 void ChildJob::scan_process_list() {
   std::vector<RunningProcess> running = platform::list_processes();
   std::ranges::sort(running, {}, &RunningProcess::started);
@@ -174,7 +175,7 @@ void ChildJob::add_member(ProcessId id, bool must_be_in_job) {
   identify_members();
 }
 
-// False if a program is still unknown. Wine tells it only once it is loaded.
+// False if a program is still unknown. Wine reports it only once it is loaded.
 bool ChildJob::identify_members() {
   bool are_all_known = true;
   for (auto& [id, member] : members_) {

@@ -2,6 +2,7 @@
 
 #include "core/base/shell.h"
 #include "core/jobs/console_text.h"
+#include "platform/programs.h"
 #include "platform/windows/programs/child_process.h"
 #include "platform/windows/programs/output_pipe.h"
 
@@ -40,20 +41,6 @@ void start_output_relay(OutputSource source, HANDLE pipe, HANDLE target, const s
   start_child(start);
 }
 
-bool relay_output_if_asked(const std::vector<std::string>& arguments) {
-  const bool is_from_pipe = arguments == relay_arguments(OutputSource::pipe);
-  if (!is_from_pipe && arguments != relay_arguments(OutputSource::pseudoconsole)) return false;
-  HANDLE target = GetStdHandle(STD_OUTPUT_HANDLE);
-  std::string pending;
-  OutputPipe pipe(own(GetStdHandle(STD_INPUT_HANDLE)), [&](std::string_view piece) {
-    if (is_from_pipe) return write_all(target, piece);
-    show_whole_lines(target, pending.append(piece));
-    return true;
-  });
-  pipe.wait_for_end(std::chrono::milliseconds(INFINITE));
-  return true;
-}
-
 bool write_all(HANDLE target, std::string_view bytes) {
   for (DWORD written = 0; !bytes.empty(); bytes.remove_prefix(written)) {
     if (!WriteFile(target, bytes.data(), static_cast<DWORD>(bytes.size()), &written, nullptr) || written == 0)
@@ -63,3 +50,21 @@ bool write_all(HANDLE target, std::string_view bytes) {
 }
 
 }  // namespace nvpe::win
+
+namespace nvpe::platform {
+
+bool relay_output_if_asked(const std::vector<std::string>& arguments) {
+  const bool is_from_pipe = arguments == win::relay_arguments(win::OutputSource::pipe);
+  if (!is_from_pipe && arguments != win::relay_arguments(win::OutputSource::pseudoconsole)) return false;
+  HANDLE target = GetStdHandle(STD_OUTPUT_HANDLE);
+  std::string pending;
+  win::OutputPipe pipe(win::own(GetStdHandle(STD_INPUT_HANDLE)), [&](std::string_view piece) {
+    if (is_from_pipe) return win::write_all(target, piece);
+    win::show_whole_lines(target, pending.append(piece));
+    return true;
+  });
+  pipe.wait_for_end(std::chrono::milliseconds(INFINITE));
+  return true;
+}
+
+}  // namespace nvpe::platform

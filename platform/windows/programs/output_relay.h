@@ -4,7 +4,6 @@
 
 #include "platform/windows/api.h"
 
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,9 +13,6 @@ enum class OutputSource { pipe, pseudoconsole };
 
 // Copies from `pipe` to `target` until the last writer has closed it, and holds `kept_open` as long. Throws IoError.
 void start_output_relay(OutputSource source, HANDLE pipe, HANDLE target, const std::vector<HANDLE>& kept_open = {});
-
-// Does that work, if these are the arguments that start_output_relay gives.
-bool relay_output_if_asked(const std::vector<std::string>& arguments);
 
 // False if the target takes no more.
 bool write_all(HANDLE target, std::string_view bytes);
