@@ -33,11 +33,6 @@ class SystemRunner : public Runner {
   std::optional<std::string> find_program(const std::string& name) override;
 };
 
-inline EndedProgram run_unseen(const Program& program, const TakeOutput& output, const TakeOutput& errors = {}) {
-  return SystemRunner().run(program, output, errors);
-}
-inline std::optional<std::string> find_program(const std::string& name) { return SystemRunner().find_program(name); }
-
 // One Ctrl+C ends every program of a SystemRunner, also those that start after it, until this is called.
 void forget_interruption();
 
