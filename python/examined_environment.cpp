@@ -96,16 +96,6 @@ const Distribution* ExaminedEnvironment::distribution_with_module(std::string_vi
   return found != distributions.end() ? &*found : distribution(usual_owner_of_namespace(module));
 }
 
-const Distribution* ExaminedEnvironment::newest(std::string_view name) const {
-  const Distribution* found = distribution(name);
-  for (const Distribution& other : distributions) {
-    if (other.name == name && other.folder == found->folder &&
-        Version::parse(other.version) > Version::parse(found->version))
-      found = &other;
-  }
-  return found;
-}
-
 std::vector<const Distribution*> ExaminedEnvironment::unrequired() const {
   std::set<std::string_view> reached;
   const auto reach_below = [&](const Distribution& top) {

@@ -42,8 +42,6 @@ class ExaminedEnvironment {
   const Distribution* distribution(std::string_view name) const;
   const Distribution* distribution_of(const Framework& framework) const;
   const Distribution* distribution_with_module(std::string_view module) const;
-  // Of several versions that are installed over each other.
-  const Distribution* newest(std::string_view name) const;
   // The packages that no other requires, which the user must have asked for.
   std::vector<const Distribution*> unrequired() const;
   const Framework* framework_in(const Distribution& package) const;

@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "diagnose/confirm/guesses.h"
 #include "diagnose/doctor/checks.h"
+#include "python/catalog/nvidia.h"
 
 namespace nvpe::repair {
 namespace {
@@ -16,12 +17,8 @@ bool is_doctors_fix(const Finding& finding) {
 }
 
 bool is_only_for_a_gpu(const PackageRequest& request) {
-  const auto is_cuda_library = [](const std::string& wanted) {
-    return wanted.starts_with("nvidia-") || wanted.starts_with("tensorrt") || wanted.starts_with("cuda") ||
-           wanted.starts_with("cudnn");
-  };
-  return std::ranges::any_of(request.wanted, is_cuda_library) ||
-         std::ranges::any_of(request.conda_wanted, is_cuda_library);
+  return std::ranges::any_of(request.wanted, is_nvidia_package) ||
+         std::ranges::any_of(request.conda_wanted, is_nvidia_package);
 }
 
 Goal goal_of(const PackageRequest& request, const Finding& finding) {

@@ -95,6 +95,11 @@ std::string nvidia_wheel_with(std::string_view file, std::string_view cuda, std:
   return major >= 13 ? formatted("nvidia-{}", row->wheel) : formatted("nvidia-{}-cu{}", row->wheel, major);
 }
 
+bool is_nvidia_package(std::string_view requirement) {
+  return std::ranges::any_of(std::array{"nvidia-", "tensorrt", "cuda", "cudnn"},
+                             [&](std::string_view start) { return requirement.starts_with(start); });
+}
+
 bool is_tensorrt_wheel(std::string_view requirement) { return requirement.starts_with("tensorrt"); }
 
 std::vector<std::string> conda_cuda_packages(std::string_view cuda, std::string_view cudnn, std::span<const Gpu> gpus) {

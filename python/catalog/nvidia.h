@@ -19,7 +19,9 @@ std::vector<std::string> cudnn_library_names(std::string_view cudnn);
 std::string cuda_version_of(std::string_view file);
 // A requirement for NVIDIA's wheel that has the file and supports these GPUs. Empty if there is none.
 std::string nvidia_wheel_with(std::string_view file, std::string_view cuda, std::span<const Gpu> gpus = {});
-// Such a wheel must have the same version as TensorRT's bindings.
+// Whether a requirement of pip's or conda's is for these libraries.
+bool is_nvidia_package(std::string_view requirement);
+// TensorRT's wheel of DLLs must have the same version as its bindings.
 bool is_tensorrt_wheel(std::string_view requirement);
 // conda's requirements for the same libraries. `cudnn` may be empty.
 std::vector<std::string> conda_cuda_packages(std::string_view cuda, std::string_view cudnn, std::span<const Gpu> gpus);
