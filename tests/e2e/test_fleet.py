@@ -68,7 +68,7 @@ def test_a_report_lists_a_cpu_only_torch_and_says_runs_only_where_doctor_agrees(
     assert [entry["has_code_for_gpu"] for entry in merged["environments"]] == [False, None, False]
 
 
-def test_the_sheet_does_not_say_that_cuda_10_runs_on_an_rtx_30(tmp_path):
+def test_the_csv_does_not_say_that_cuda_10_runs_on_an_rtx_30(tmp_path):
     site = tmp_path / "venv/Lib/site-packages"
     put_torch(site, "10.2")
     dlls.write_large_dll(site / "torch/lib/torch_cuda.dll", 1, architecture=86)
@@ -77,7 +77,7 @@ def test_the_sheet_does_not_say_that_cuda_10_runs_on_an_rtx_30(tmp_path):
     assert (row["findings"], row["runs_on_gpu"]) == ("no-kernel-image", "")
 
 
-def test_an_environment_that_could_not_be_examined_is_no_all_clear(tmp_path):
+def test_an_environment_that_could_not_be_examined_needs_attention(tmp_path):
     site = tmp_path / "venv/Lib/site-packages"
     put_torch(site, "11.8")
     (site / "torch/lib/torch_cuda.dll").write_bytes(dlls.dll(flags=dlls.READ_ONLY))
@@ -117,7 +117,7 @@ def test_an_admin_follows_no_link_or_path_off_the_local_volumes(wine):
     assert r"\\server\share" in diagnosis["checks"][-1]["detail"] and r"\\server\share" in " ".join(report["problems"])
 
 
-def test_a_merge_puts_trouble_first_and_names_what_it_passes_over(tmp_path):
+def test_a_merge_puts_problems_first_and_names_the_files_that_it_skips(tmp_path):
     share = tmp_path / "share"
     write_fleet(share, 14, environments=9)
     hostile = json.loads((share / "0.json").read_text()) | {"host": "=cmd|<img src=x>"}
@@ -244,7 +244,7 @@ def test_a_report_describes_its_machine_and_a_merge_keeps_that(lab, tmp_path):
     lab.wine.path(r"C:\windows\system32\nvml.dll").unlink()
 
 
-def test_a_saved_report_opens_whole_and_what_an_older_one_lacks_is_unknown(tmp_path):
+def test_reports_from_earlier_releases_merge_and_their_missing_fields_are_unknown(tmp_path):
     saved = json.loads((DATA / "v2/report.json").read_text())
     write_fleet(tmp_path, 1, environments=1)
     fleet = linux_ask("report", "--merge", DATA / "v2/report.json", tmp_path)
@@ -254,7 +254,7 @@ def test_a_saved_report_opens_whole_and_what_an_older_one_lacks_is_unknown(tmp_p
     assert {task["id"] for task in fleet["tasks"]} == {"no-page-file", "no-kernel-image", "stale-report"}
 
 
-def test_tasks_follow_from_facts_and_ids_and_not_from_words(tmp_path):
+def test_tasks_follow_from_facts_and_ids_and_not_from_text(tmp_path):
     def with_commit(counts, patched):
         return {"weeks": made_up_weeks([(count, 0, 0) for count in counts]), "first_patch": patched}
 
@@ -280,7 +280,7 @@ def test_tasks_follow_from_facts_and_ids_and_not_from_words(tmp_path):
 
 
 def written_in_both_languages(folder, name, *arguments):
-    """The pages, once the JSON and the sheet have proved to be the same."""
+    """The pages, after checking that the JSON and the CSV do not depend on the language."""
     pages, others = [folder / f"{name}-{language}.html" for language in ("en", "zh-CN")], []
     for language, page in zip(("en", "zh-CN"), pages, strict=True):
         sheet, alone = folder / "with.csv", folder / "alone.csv"

@@ -51,7 +51,7 @@ REFUSED = {
     "no name": ("Name,Room\nlab-1,1\n,2\n", "line 3 has no name"),
     "spaced columns": ("lab-1\nlab-3   True\n", '"lab-3   True" on line 2'),
     "addresses": ("10.0.0.1\n10.0.0.2\n", '"10.0.0.1" on line 1'),
-    "no telling column": ("lab-1,lab-3\nlab-4,lab-2\n", "which column"),
+    "ambiguous column": ("lab-1,lab-3\nlab-4,lab-2\n", "which column"),
     "two domains": ("lab-1.north.example\nlab-1.south.example\n", "second domain"),
     "code page": ("lab-1\n机房-3\n".encode("gbk"), "line 2 is neither"),
     "workbook": (b"PK\3\4\x14\0\6\0\x08\0", "Save it as CSV"),
@@ -80,14 +80,14 @@ def test_the_machines_without_a_report_are_named_as_the_roster_has_them(merge, f
 
 
 @pytest.mark.parametrize("form", REFUSED)
-def test_a_roster_that_is_not_understood_is_no_all_clear(merge, tmp_path, form):
+def test_a_roster_that_is_not_understood_is_refused(merge, tmp_path, form):
     text, cause = REFUSED[form]
     result = merge(text, "--html", tmp_path / "page.html")
     assert result.returncode == 2 and cause in result.stderr and "roster.csv" in result.stderr
     assert not (tmp_path / "page.html").exists()
 
 
-def test_the_console_and_the_sheet_name_them_even_if_no_machine_has_reported(merge, tmp_path):
+def test_the_console_and_the_csv_name_them_even_if_no_machine_has_reported(merge, tmp_path):
     assert merge("lab-1\nlab-3").stdout.startswith("1 machine in the roster has no report:\n  lab-3\n")
     for report in (tmp_path / "share").iterdir():
         report.write_text("{")

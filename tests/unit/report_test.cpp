@@ -149,7 +149,7 @@ TEST_F(ReportTest, ASharedEnvironmentThatWasNotCheckedMakesItIncomplete) {
   EXPECT_EQ(gathered().environments.at(0).gpu_status(), GpuStatus::not_checked);
 }
 
-TEST_F(ReportTest, AnUnreadableLibraryInASharedEnvironmentIsNoAllClear) {
+TEST_F(ReportTest, AnUnreadableLibraryInASharedEnvironmentIsNotHealthy) {
   disk.put(join_path(kSite, "torch/lib/torch_cuda.dll"), make_dll()).is_locked = true;
   EXPECT_NE(result(), Verdict::Result::healthy);
 }

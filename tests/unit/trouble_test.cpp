@@ -78,7 +78,7 @@ TEST(TroubleByWeek, AWeekBeginsOnMondayAndOnlyPythonAndNvidiaCount) {
   EXPECT_EQ(counted_weeks(logs), "03-02 1 2 0, 03-09 0 1 0, 03-16 0 0 1");
 }
 
-TEST(TroubleByWeek, AShortageOfCommitCountsOnceHoweverLongItLasts) {
+TEST(TroubleByWeek, AMemoryShortageCountsOnceHoweverLongItLasts) {
   std::vector<std::string> events;
   for (const char* time : {"16T14:00", "16T00:14", "16T00:09", "16T00:04", "15T23:59", "15T23:54"})
     events.push_back(event_at(kCommitEvent, formatted("2026-03-{}", time)));
