@@ -75,10 +75,7 @@ void Journal::append(Disk& disk, const JournalRecord& record, IfDamaged if_damag
   failure_.clear();
 }
 
-bool Journal::is_current(Disk& disk) const {
-  const FileInfo info = disk.open(path_, Access::read)->info();
-  return info.id == id_ && info.stamp == seen_;
-}
+bool Journal::is_current(Disk& disk) const { return disk.open(path_, Access::read)->stamp() == seen_; }
 
 bool Journal::has_grown(Disk& disk) const {
   try {
@@ -150,9 +147,9 @@ void Journal::start_over(const FileId& id) {
 }
 
 void Journal::catch_up(File& file, std::set<FileId>* gone) {
+  if (id_ != FileId{} && file.stamp() == seen_) return;
   const FileInfo info = file.info();
   const std::uint64_t end = info.stamp.size;
-  if (info.id == id_ && info.stamp == seen_) return;
   // Anything but growth means that somebody has mended or replaced the file. A new file can get an old one's id.
   const bool has_only_grown = info.id == id_ && end > seen_.size && problem_.empty() &&
                               read_text(file, whole_lines_end_ - last_line_.size(), last_line_.size()) == last_line_;

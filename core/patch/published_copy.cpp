@@ -39,17 +39,16 @@ PublishedCopy::PublishedCopy(const std::string& data_folder, std::string_view na
       path_(join_path(join_path(data_folder, kPublishedFolderName), name)) {}
 
 void PublishedCopy::update(Disk& disk) {
-  FileInfo info;
   try {
-    info = disk.open(original_path_, Access::read)->info();
+    const Stamp stamp = disk.open(original_path_, Access::read)->stamp();
+    if (copied_ && copied_->original.stamp == stamp) return;
   } catch (const IoError&) {
     return;  // there is nothing to copy, or the original has a problem of its own
   }
-  if (copied_ && copied_->original.id == info.id && copied_->original.stamp == info.stamp) return;
   try {
     const auto turn = disk.open(original_path_ + ".publishing", Access::journal);
     const auto original = disk.open(original_path_, Access::read);
-    info = original->info();
+    const FileInfo info = original->info();
     if (info.stamp.size > kMaxLedgerSize) return;
     if (!append_from(*original, info, disk)) replace_from(*original, info, disk);
     problem_.clear();
@@ -72,7 +71,7 @@ bool PublishedCopy::append_from(File& original, const FileInfo& info, Disk& disk
   const FileInfo found = copy->info();
   if (found.id != copied_->copy.id || found.stamp.size != copied_->copy.stamp.size) return false;
   write_text(*copy, found.stamp.size, without_owners(read_text(original, had, info.stamp.size - had)));
-  note_copied(original, info, *copy);
+  note_copied(original, info, {found.id, copy->stamp()});
   return true;
 }
 
@@ -86,11 +85,11 @@ void PublishedCopy::replace_from(File& original, const FileInfo& info, Disk& dis
     at += lines.size();
   }
   replacement.finish();
-  note_copied(original, info, *disk.open(path_, Access::read));
+  note_copied(original, info, disk.open(path_, Access::read)->info());
 }
 
-void PublishedCopy::note_copied(File& original, const FileInfo& info, File& copy) {
-  copied_ = {info, bytes_before(original, info.stamp.size), copy.info()};
+void PublishedCopy::note_copied(File& original, const FileInfo& info, const FileInfo& copy) {
+  copied_ = {info, bytes_before(original, info.stamp.size), copy};
 }
 
 }  // namespace nvpe

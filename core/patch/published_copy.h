@@ -26,7 +26,7 @@ class PublishedCopy {
 
   bool append_from(File& original, const FileInfo& info, Disk& disk);
   void replace_from(File& original, const FileInfo& info, Disk& disk);
-  void note_copied(File& original, const FileInfo& info, File& copy);
+  void note_copied(File& original, const FileInfo& info, const FileInfo& copy);
 
   std::string original_path_;
   std::string path_;

@@ -42,21 +42,38 @@ VolumeAnswers answers_from(const std::string& root, HANDLE volume, std::span<con
   return answers;
 }
 
+FileId short_id_of(HANDLE file, const std::string& path) {
+  BY_HANDLE_FILE_INFORMATION basic{};
+  check(GetFileInformationByHandle(file, &basic), "examine", path);
+  return {basic.dwVolumeSerialNumber, 0, std::uint64_t{basic.nFileIndexHigh} << 32 | basic.nFileIndexLow};
+}
+
+// Records name a volume by its 32-bit serial number, which takes a query of its own. Each thread remembers the last.
+FileId id_of(HANDLE file, const std::string& path) {
+  thread_local std::optional<std::pair<ULONGLONG, std::uint64_t>> serials;
+  FILE_ID_INFO found{};
+  if (!GetFileInformationByHandleEx(file, FileIdInfo, &found, sizeof found)) return short_id_of(file, path);
+  if (!serials || serials->first != found.VolumeSerialNumber || found.VolumeSerialNumber == 0)
+    serials.emplace(found.VolumeSerialNumber, short_id_of(file, path).volume);
+  // ReFS needs all 128 bits to tell files apart.
+  FileId id{serials->second};
+  std::memcpy(&id.low, &found.FileId.Identifier[0], 8);
+  std::memcpy(&id.high, &found.FileId.Identifier[8], 8);
+  return id;
+}
+
 }  // namespace
 
 FileInfo identify_file(HANDLE file, const std::string& path) {
-  BY_HANDLE_FILE_INFORMATION basic{};
-  check(GetFileInformationByHandle(file, &basic), "examine", path);
-  FileInfo info{.id = {basic.dwVolumeSerialNumber, 0, std::uint64_t{basic.nFileIndexHigh} << 32 | basic.nFileIndexLow},
-                .stamp = {},
-                .links = basic.nNumberOfLinks,
-                .read_only = (basic.dwFileAttributes & FILE_ATTRIBUTE_READONLY) != 0};
-  // ReFS needs all 128 bits to tell files apart.
-  if (FILE_ID_INFO id{}; GetFileInformationByHandleEx(file, FileIdInfo, &id, sizeof id)) {
-    std::memcpy(&info.id.low, &id.FileId.Identifier[0], 8);
-    std::memcpy(&info.id.high, &id.FileId.Identifier[8], 8);
-  }
-  return info;
+  FILE_BASIC_INFO basic{};
+  FILE_STANDARD_INFO standard{};
+  check(GetFileInformationByHandleEx(file, FileBasicInfo, &basic, sizeof basic) &&
+            GetFileInformationByHandleEx(file, FileStandardInfo, &standard, sizeof standard),
+        "examine", path);
+  return {.id = id_of(file, path),
+          .stamp = {},
+          .links = standard.NumberOfLinks,
+          .read_only = (basic.FileAttributes & FILE_ATTRIBUTE_READONLY) != 0};
 }
 
 // FindFirstFileNameW gives the same, but goes by a path, which could be turned to another file meanwhile.
