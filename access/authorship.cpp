@@ -15,13 +15,8 @@ std::vector<Sid> possible_makers(Threat threat, const Security& security) {
 }
 
 bool Authorship::counts_from_any_of(const std::vector<Sid>& outsiders) {
-  if (outsiders.empty()) return true;
-  try {
-    if (!security_) security_ = examine_entry(disks_, file_).security;
-  } catch (const IoError&) {
-    return true;
-  }
-  return std::ranges::any_of(outsiders, [&](const Sid& outsider) { return could_edit(outsider, *security_); });
+  if (outsiders.empty() || security() == nullptr) return true;
+  return std::ranges::any_of(outsiders, [&](const Sid& outsider) { return could_edit(outsider, *security()); });
 }
 
 bool Authorship::counts(const std::string& path) {
@@ -38,14 +33,40 @@ bool Authorship::counts(const std::string& path) {
   }
 }
 
-// Nobody here knows who is in which group. So only a SID that is known to be another account's is ruled out.
+bool Authorship::belongs_to_another_than(const Sid& user) {
+  return security() != nullptr && security()->owner.is_account() && security()->owner != user;
+}
+
+std::optional<Blocker> Authorship::blocker(const std::string& path, const std::vector<Sid>& makers) {
+  for (const Sid& maker : makers) {
+    if (!maker.is_admin() && security() != nullptr && maker != security()->owner) return Blocker{path, maker};
+  }
+  return std::nullopt;
+}
+
+std::optional<Blocker> Authorship::blocker(const std::string& path) {
+  try {
+    const EntryFacts entry = examine_entry(disks_, path);
+    return blocker(path, {entry.links == 1 ? entry.security.owner : Sid::everyone()});
+  } catch (const IoError&) {
+    return blocker(path, {Sid::everyone()});
+  }
+}
+
+const Security* Authorship::security() {
+  try {
+    if (!security_) security_ = examine_entry(disks_, file_).security;
+    return &*security_;
+  } catch (const IoError&) {
+    return nullptr;
+  }
+}
+
 bool Authorship::could_edit(const Sid& outsider, const Security& file) const {
-  const auto is_one_user = [&](const Sid& sid) {
-    return (sid == file.owner && sid.is_account()) ||
-           std::ranges::find(profiles_, sid, &Profile::sid) != profiles_.end();
-  };
-  return std::ranges::any_of(outsiders_who_can(Threat::change_file, file),
-                             [&](const Sid& editor) { return editor == outsider || !is_one_user(editor); });
+  return std::ranges::any_of(outsiders_who_can(Threat::change_file, file), [&](const Sid& editor) {
+    const bool is_one_user = editor == file.owner && editor.is_account();
+    return is_one_user ? editor == outsider : machine_.may_include(editor, outsider);
+  });
 }
 
 }  // namespace nvpe

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "access/authorship.h"
+#include "access/planted_files.h"
 #include "core/base/message.h"
 #include "core/base/path.h"
 
@@ -14,7 +15,8 @@ std::optional<Objection> EditGate::objection(const Candidate& candidate, const V
   if (moment == Moment::before_record) {
     if (auto objection = objection_by_settings(candidate, file)) return objection;
     if (auto objection = protection_.objection(candidate, file.info)) return objection;
-    if (auto objection = patcher_ == Patcher::doctor ? objection_to_a_fix(candidate, file.info) : std::nullopt)
+    if (auto objection = patcher_ == Patcher::doctor ? objection_to_a_fix(candidate, file.info)
+                                                     : objection_to_planted_files(disks_, candidate, file.info))
       return objection;
   }
   return holds_.objection(candidate, file.identity, now);
@@ -51,13 +53,12 @@ bool EditGate::is_signed_allowed_under_each_name(const Candidate& candidate, con
 
 // The service needs neither check: application control has it audit, and its token lacks the rights that an admin has.
 std::optional<Objection> EditGate::objection_to_a_fix(const Candidate& candidate, const FileInfo& file) {
-  if (const auto objection = candidate.scope.app_control_objection()) return Objection{Reason::forbidden, *objection};
+  if (const auto objection = candidate.scope.objection_to_patching()) return Objection{Reason::forbidden, *objection};
   // A user can link any file that they can read into their environment, for an admin's --fix to edit.
   const MachineFacts& machine = candidate.scope.machine();
   if (file.links <= 1 || !machine.is_windows || !machine.is_elevated) return std::nullopt;
   const Sid owner = disks_.pin(std::string(parent_of(candidate.path)))->security().owner;
-  if (owner.is_admin() || Authorship(disks_, candidate.path, machine.profiles).counts_from_any_of({owner}))
-    return std::nullopt;
+  if (owner.is_admin() || Authorship(disks_, candidate.path, machine).counts_from_any_of({owner})) return std::nullopt;
   return Objection{Reason::forbidden, tr("it is a hard link to a file that the owner of its folder cannot edit")};
 }
 

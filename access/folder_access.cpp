@@ -8,6 +8,7 @@
 #include "core/base/path.h"
 #include "core/base/shell.h"
 #include "core/base/text.h"
+#include "core/env/editable.h"
 #include "core/env/names.h"
 
 namespace nvpe {
@@ -41,15 +42,6 @@ std::string owner_of(const Place& place, const Scope& scope) {
   if (place.coverage.profile) return std::string(name_of(place.coverage.profile->path));
   const auto profile = std::ranges::find(scope.machine().profiles, place.audience.sid, &Profile::sid);
   return profile == scope.machine().profiles.end() ? "" : std::string(name_of(profile->path));
-}
-
-void note_environment(const Scope& scope, Place& place, Disk& disk, const FindEntry& find) {
-  const std::vector<EnvironmentSign> signs = environment_signs(place.folder, find);
-  if (signs.empty()) return;
-  const EnvironmentKind kind = signs.front().kind;
-  place.environment = {{place.folder, may_read_labels(place) ? exact_kind(disk, place.folder, kind) : kind},
-                       place.audience,
-                       owner_of(place, scope)};
 }
 
 // Throws unless the path is there, of that kind and no link.
@@ -164,6 +156,7 @@ FileVisit FolderAccess::visit(const Place& place, const std::string& path, const
       const std::variant<Permit, OwnerRefusal> verdict = check_owner(disks_, place.coverage, path);
       if (const OwnerRefusal* refusal = std::get_if<OwnerRefusal>(&verdict)) {
         acting += formatted(", and not as its owner, since {}", refusal->cause);
+        visit.outcome.blocker = refusal->blocker;
       } else if (const auto& permit = std::get<Permit>(verdict);
                  permit.principal() != usual || permit.needs_owner_rights()) {
         if (is_private) visit.audience = place.audience.narrowed_to(Audience::of(permit.principal()));
@@ -212,7 +205,7 @@ SharedPlace FolderAccess::parent_place(const Scope& scope, const std::string& fo
 
 void FolderAccess::enter(Place& place, const std::function<void(Disk&)>& look) {
   try {
-    return look(disk_as(place.lister));
+    return disks_.run_as(place.lister, [&] { look(disk_as(place.lister)); });
   } catch (const IoError& error) {
     if (error.fault() != Fault::denied) throw;
     // Until the folder turns out to have an owner who can list it, what it holds is for admins alone.
@@ -230,11 +223,32 @@ void FolderAccess::enter(Place& place, const std::function<void(Disk&)>& look) {
   }
 }
 
-void FolderAccess::read_page(const Scope& scope, Disk& disk, const std::string& after, Place& place,
-                             Listing& listing) const {
+void FolderAccess::note_environment(const Scope& scope, Place& place, Disk& disk, const FindEntry& find) const {
+  const std::vector<EnvironmentSign> signs = environment_signs(place.folder, find);
+  const bool is_source = !place.environment && source_folders_ && source_folders_->contains(place.folder);
+  if (signs.empty() && !is_source) return;
+  const EnvironmentKind kind = signs.empty() ? EnvironmentKind::folder : signs.front().kind;
+  place.environment = {{place.folder, may_read_labels(place) ? exact_kind(disk, place.folder, kind) : kind},
+                       place.audience,
+                       owner_of(place, scope)};
+}
+
+void FolderAccess::note_creator(Place& place) {
+  if (!place.is_environment_top() || place.coverage.profile) return;
+  try {
+    place.environment.value().creator = disks_.pin(place.folder)->security().owner;
+  } catch (const IoError&) {
+    place.environment.value().creator = Sid::everyone();  // all who hide count as one user
+  }
+}
+
+void FolderAccess::read_page(const Scope& scope, Disk& disk, const std::string& after, Place& place, Listing& listing) {
   using Keyed = std::pair<std::string, Entry>;
   std::vector<Keyed> page;
   std::vector<Entry> markers;
+  std::vector<std::string> editables;
+  const bool is_site =
+      place.environment && equal_folded(name_of(place.folder), "site-packages") && may_read_labels(place);
   const std::size_t page_size = std::max<std::size_t>(1, entries_per_page_ / weight_of(place.folder));
   const bool notes_links = std::ranges::any_of(scope.exclusions(), has_wildcard, &Exclusion::pattern);
   const auto keep_first_page = [&] {
@@ -245,6 +259,9 @@ void FolderAccess::read_page(const Scope& scope, Disk& disk, const std::string& 
   };
   disk.list(place.folder, [&](const Entry& entry) {
     if (markers.size() < kMaxMarkersKept && is_part_of_a_sign(entry.name)) markers.push_back(entry);
+    if (is_site && entry.kind == EntryKind::file && editables.size() <= kMaxEditableMarkers &&
+        is_editable_marker(entry.name))
+      editables.push_back(entry.name);
     if (entry.kind == EntryKind::link && notes_links && listing.excluded_links.size() < page_size) {
       if (std::string link = join_path(place.folder, entry.name); scope.exclusion_of(link) != nullptr)
         listing.excluded_links.push_back(std::move(link));
@@ -258,6 +275,8 @@ void FolderAccess::read_page(const Scope& scope, Disk& disk, const std::string& 
   keep_first_page();
 
   note_environment(scope, place, disk, searching(markers));
+  note_creator(place);
+  if (is_site) listing.sources = source_folders_of(scope, disks_, disk, place, editables);
   if (is_torch_folder(place.folder) && may_read_labels(place)) {
     listing.torch = parse_torch_version(peek_text(disk, join_path(place.folder, "version.py"), 4096));
   }

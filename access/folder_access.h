@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 
+#include "access/editable_installs.h"
 #include "access/place.h"
 #include "core/base/path_key.h"
 #include "core/security/disk_provider.h"
@@ -22,6 +23,7 @@ struct Listing {
   std::string last_name{};  // folded, and empty unless another page follows
   std::optional<TorchBuild> torch{};
   std::vector<std::string> excluded_links{};  // those that a pattern with wildcards matches
+  std::vector<SourceFolder> sources{};        // of the editable installs in a site-packages
 
   // A failure that somebody should hear of: not a folder that has gone, nor one that Windows keeps closed.
   bool leaves_gap() const;
@@ -48,12 +50,14 @@ class FolderAccess {
   // Empty if it is gone or a link.
   std::string long_path(const std::string& alias);
 
+  // Each of these counts as an environment, unless it lies in one.
+  void set_source_folders(std::shared_ptr<const PathSet> folders) { source_folders_ = std::move(folders); }
   // `locate` remembers its answers until this is called.
   void forget_places() {
     places_.clear();
     places_weight_ = 0;
   }
-  // Ends the thread's impersonation, and closes its handles on volumes.
+  // Closes its handles on volumes, which keep a disk from being ejected.
   void release_handles() { disk_.reset(); }
 
  private:
@@ -61,10 +65,13 @@ class FolderAccess {
   SharedPlace parent_place(const Scope& scope, const std::string& folder);
   void enter(Place& place, const std::function<void(Disk&)>& look);
   void explain_link(const Scope& scope, Listing& listing);
-  void read_page(const Scope& scope, Disk& disk, const std::string& after, Place& place, Listing& listing) const;
+  void note_environment(const Scope& scope, Place& place, Disk& disk, const FindEntry& find) const;
+  void note_creator(Place& place);
+  void read_page(const Scope& scope, Disk& disk, const std::string& after, Place& place, Listing& listing);
 
   DiskProvider& disks_;
   std::size_t entries_per_page_;
+  std::shared_ptr<const PathSet> source_folders_;
   Principal acting_as_;
   std::unique_ptr<Disk> disk_;
   std::size_t places_weight_ = 0;

@@ -29,8 +29,13 @@ std::optional<Objection> HoldRules::objection(const Candidate& candidate, const 
   };
   const auto holds_it = [&](const Profile& profile) { return is_held_by(profile, candidate, file, now); };
   const std::vector<Profile>& profiles = candidate.scope.machine().profiles;
-  if (std::ranges::none_of(own_holds_, has_it) && std::ranges::none_of(profiles, holds_it)) return std::nullopt;
-  return Objection{Reason::held, tr("it was restored, and is held until nvpectl patch is run on it")};
+  Objection held{Reason::held, tr("it was restored, and is held until nvpectl patch is run on it")};
+  if (std::ranges::any_of(own_holds_, has_it)) return held;
+  const auto holder = std::ranges::find_if(profiles, holds_it);
+  if (holder == profiles.end()) return std::nullopt;
+  held.blocker = Authorship(disks_, candidate.path, candidate.scope.machine())
+                     .blocker("a hold in " + user_holds_.at(holder->path).holds.path(), {holder->sid});
+  return held;
 }
 
 void HoldRules::hold(const Identity& file) { own_holds_.front().set(own_disk_, file, true); }
@@ -79,7 +84,9 @@ bool HoldRules::is_held_by(const Profile& profile, const Candidate& candidate, c
   }
   if (!holds.has(file)) return false;
   // The user's token lacks their groups, so it cannot tell whether they write here as one of act_as.
-  if (!coverage.is_automatic && !coverage.profile && coverage.principal.kind == Principal::Kind::account) return true;
+  if (!coverage.is_automatic && !coverage.profile && coverage.principal.kind == Principal::Kind::account &&
+      candidate.scope.machine().may_include(coverage.principal.sid, profile.sid))
+    return true;
   try {
     disk->open(candidate.path, Access::edit);
     return true;

@@ -6,6 +6,7 @@
 #include "core/base/path.h"
 #include "core/base/text.h"
 #include "core/env/environment.h"
+#include "core/env/names.h"
 
 namespace nvpe {
 namespace {
@@ -23,8 +24,6 @@ struct Way {
   std::vector<Step> steps;
   std::unique_ptr<PinnedFolder> last;
 };
-
-bool is_same_owner(const Sid& a, const Sid& b) { return a == b || (a.is_admin() && b.is_admin()); }
 
 // Anybody can drop pyvenv.cfg into somebody else's folder, or a hard link under that name.
 bool take_sign(Step& step, PinnedFolder& folder, const EnvironmentSign& sign) {
@@ -72,6 +71,12 @@ bool could_be_staged(const std::vector<Step>& steps, std::size_t top, const Sid&
   for (std::size_t i = top + 1 - std::min(top, steps[top].folders_in_sign); i < steps.size(); ++i) {
     has_loose_part = has_loose_part || is_loose(i);
   }
+  // A file of the owner's can be moved in as a marker, and then shows no trace of that. The library's path cannot be
+  // faked.
+  const bool takes_markers =
+      !steps[top].markers.empty() && (outsider_who_can(Threat::add_files, steps[top].security, trusted) ||
+                                      outsider_who_can(Threat::add_folders, steps[top].security, trusted));
+  has_loose_part = has_loose_part || (takes_markers && !is_package_location(steps.back().path));
   return has_loose_part && !is_loose(steps.size() - 1);
 }
 
@@ -97,7 +102,7 @@ std::variant<Principal, OwnerRefusal> principal_by(const Way& way, const Securit
     // Such an ACL is what Python leaves on a package that it has unpacked, and no wish to keep a folder private.
     const bool is_closed_by_python = file.owner == owner && needs_owner_rights(file, kRightsToEdit);
     if (!is_closed_by_python && could_be_staged(way.steps, top, owner)) {
-      refusal = {tr("another user could have put its folder into that environment")};
+      refusal = {tr("another user could have made its folder part of that environment")};
     } else if (*principal == Principal::system() && outsider_who_can(Threat::change_file, file, Sid::system())) {
       // It may have been made from an elevated prompt, inside that user's own installation.
       refusal = {tr("its environment is an admin's, and a user can change the file")};
@@ -111,17 +116,20 @@ std::variant<Principal, OwnerRefusal> principal_by(const Way& way, const Securit
 }
 
 // A hard link that somebody planted leaves the file's first name behind, outside the owner's environments.
-bool has_name_elsewhere(DiskProvider& disks, const Coverage& coverage, const std::vector<std::string>& names,
-                        const EntryFacts& file, const Principal& principal) {
-  return std::ranges::any_of(names, [&](const std::string& name) {
+std::optional<Blocker> name_elsewhere(DiskProvider& disks, const Coverage& coverage,
+                                      const std::vector<std::string>& names, const EntryFacts& file,
+                                      const Principal& principal) {
+  for (const std::string& name : names) {
     const Way way = walk_to(disks, std::string(parent_of(name)), coverage);
     // A user's link to a file that only admins can change must not keep that file from being patched.
-    if (way.last->security().owner.is_account() && outsiders_who_can(Threat::change_file, file.security).empty())
-      return false;
+    const Sid& folder_owner = way.last->security().owner;
+    if (folder_owner.is_account() && outsiders_who_can(Threat::change_file, file.security).empty()) continue;
     const std::variant<Principal, OwnerRefusal> found = principal_by(way, file.security);
-    return !std::holds_alternative<Principal>(found) || std::get<Principal>(found) != principal ||
-           way.last->examine(name).id != file.id;
-  });
+    if (!std::holds_alternative<Principal>(found) || std::get<Principal>(found) != principal ||
+        way.last->examine(name).id != file.id)
+      return Blocker{"its hard link " + name, folder_owner != file.security.owner ? folder_owner : Sid()};
+  }
+  return std::nullopt;
 }
 
 class OneFileDisk final : public Disk {
@@ -188,10 +196,11 @@ std::variant<Permit, OwnerRefusal> check_owner(DiskProvider& disks, const Covera
   if (const OwnerRefusal* refusal = std::get_if<OwnerRefusal>(&found)) return *refusal;
   const auto& principal = std::get<Principal>(found);
 
-  if (file.links > 1 && outsider_who_can(Threat::add_files, way.last->security(), principal.sid) &&
-      has_name_elsewhere(disks, coverage, way.last->names_of(path, file.id), file, principal)) {
-    return OwnerRefusal{
-        tr("other users can add files to its folder, and it has a hard link outside that owner's environments")};
+  if (file.links > 1 && outsider_who_can(Threat::add_files, way.last->security(), principal.sid)) {
+    if (auto link = name_elsewhere(disks, coverage, way.last->names_of(path, file.id), file, principal))
+      return OwnerRefusal{
+          tr("other users can add files to its folder, and it has a hard link outside that owner's environments"),
+          std::move(link)};
   }
   return Permit(principal, std::move(way.last), path, file);
 }

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "config/scope.h"
+#include "core/patch/outcome.h"
 #include "core/security/disk_provider.h"
 
 namespace nvpe {
@@ -30,6 +31,7 @@ class Permit {
 // Completes "nvpe does not act as its owner, since ...". It names no path, as that could be somebody's private one.
 struct OwnerRefusal {
   std::string cause;
+  std::optional<Blocker> blocker{};
 };
 
 // Nothing for an owner that is neither an account nor an admin.

@@ -12,6 +12,7 @@ namespace nvpe {
 struct FoundEnvironment : Environment {
   Audience audience;
   std::string owner;  // the name of a profile, or empty
+  Sid creator{};      // who owns the top folder of an environment outside the profiles, once it has been listed
 };
 
 // What holds for a folder, from the settings and from the folders above it.

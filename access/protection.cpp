@@ -33,16 +33,18 @@ std::optional<std::string_view> place_in_environment(const Candidate& name) {
 }  // namespace
 
 std::optional<Objection> Protection::objection(const Candidate& candidate, const FileInfo& file) {
-  Authorship authorship(disks_, candidate.path, candidate.scope.machine().profiles);
+  Authorship authorship(disks_, candidate.path, candidate.scope.machine());
   if (patcher_ == Patcher::service && is_in_cache(candidate, authorship))
     return Objection{Reason::cached, tr("it is in a package cache, and is patched once an environment links to it")};
   if (const std::optional<Shield> own = shield_of(candidate, authorship))
-    return Objection{own->reason, own->of_own_name};
+    return Objection{own->reason, own->of_own_name, own->blocker};
   const SharedShield shared = shield_of_other_names(candidate, file, authorship);
   if (shared.shield) {
-    return Objection{Reason::shared, tr("it has a hard link {where}, and a patch would show there too. To patch this "
-                                        "one alone, install its package as a copy",
-                                        {{"where", shared.shield->of_another_name}})};
+    return Objection{Reason::shared,
+                     tr("it has a hard link {where}, and a patch would show there too. To patch this "
+                        "one alone, install its package as a copy",
+                        {{"where", shared.shield->of_another_name}}),
+                     shared.shield->blocker};
   }
   const bool may_learn_more = (!shared.has_seen_all_names && !crawl_.is_complete) ||
                               (reach(candidate.scope).needs_a_crawl && !crawl_.has_all_links);
@@ -53,7 +55,7 @@ std::optional<Objection> Protection::objection(const Candidate& candidate, const
 
 std::optional<Objection> Protection::regret(const Candidate& candidate, const FileInfo& file) {
   if (file.links <= 1) return std::nullopt;
-  Authorship authorship(disks_, candidate.path, candidate.scope.machine().profiles);
+  Authorship authorship(disks_, candidate.path, candidate.scope.machine());
   const auto advice = [&](const std::string& where) {
     return Objection{Reason::protected_link,
                      tr("it is patched, although it has a hard link {where}. To undo that under all its names, run: "
@@ -92,14 +94,26 @@ std::optional<Protection::Shield> Protection::shield_of(const Candidate& name, A
   }
   if (const std::optional<std::string> marker = marker_for(name, authorship))
     return Shield{Reason::opted_out, tr("opted out by {marker}", {{"marker", *marker}}),
-                  tr("in an environment that has opted out by .nvpe-skip")};
-  const std::optional<std::string> way_off = name.scope.way_off_the_machine(name.path);
-  if (!way_off || patcher_ == Patcher::doctor) return std::nullopt;
+                  tr("in an environment that has opted out by .nvpe-skip"), authorship.blocker(*marker)};
+  return patcher_ == Patcher::service ? shield_of_synced(name, authorship) : std::nullopt;
+}
+
+// Any user can register any folder as a sync root.
+std::optional<Protection::Shield> Protection::shield_of_synced(const Candidate& name, Authorship& authorship) const {
+  std::optional<std::string> reason = name.scope.why_it_leaves_the_machine(name.path);
+  std::optional<Blocker> blocker;
+  for (const SyncRoot& root : name.scope.sync_roots_around(name.path)) {
+    if (reason || authorship.belongs_to_another_than(root.user) || !authorship.counts_from_any_of({root.user}))
+      continue;
+    reason = tr("it is in the synced folder {folder}", {{"folder", root.path}});
+    blocker = authorship.blocker("the sync root " + root.path, {root.user});
+  }
+  if (!reason) return std::nullopt;
   return Shield{Reason::leaves_machine,
                 tr("{reason}, so the patch would leave this machine and its record would not. Its owner's own nvpectl "
                    "doctor --fix still patches it",
-                   {{"reason", *way_off}}),
-                tr("in a synced folder")};
+                   {{"reason", *reason}}),
+                tr("in a synced folder"), blocker};
 }
 
 // Anybody can add to the top of a volume, and to the folders between environments on a shared one.
@@ -132,14 +146,25 @@ Protection::SharedShield Protection::shield_of_other_names(const Candidate& cand
     if (!is_only_audited && !shield_of(other, authorship)) continue;
     other.environment = probed_environment(*disk, parent_of(name));
     if (is_in_cache(other, authorship) || !name_counts(other, candidate, authorship)) continue;
-    if (std::optional<Shield> shield = shield_of(other, authorship)) return {std::move(shield)};
-    if (is_only_audited) return {Shield{Reason::forbidden, "", tr("where the service only audits")}};
+    std::optional<Shield> shield = shield_of(other, authorship);
+    if (!shield && is_only_audited) shield = Shield{Reason::forbidden, "", tr("where the service only audits")};
+    if (!shield) continue;
+    if (!shield->blocker) shield->blocker = authorship.blocker("its hard link " + name, makers_of_link(name));
+    return {std::move(shield)};
   }
   return {std::nullopt, names.is_complete};
 }
 
 bool Protection::is_audited(const Scope& scope, const std::string& path) const {
   return patcher_ == Patcher::service && scope.mode_at(path) == Mode::audit;
+}
+
+std::vector<Sid> Protection::makers_of_link(const std::string& name) {
+  try {
+    return possible_makers(Threat::add_files, disks_.pin(std::string(parent_of(name)))->security());
+  } catch (const IoError&) {
+    return {Sid::everyone()};
+  }
 }
 
 // Users can add files to an admin's environment in ProgramData. Where the same package lies there too, it was the

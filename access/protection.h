@@ -38,6 +38,7 @@ class Protection {
     Reason reason = Reason::forbidden;
     std::string of_own_name;
     std::string of_another_name;  // it names no path, as that could be somebody's private one
+    std::optional<Blocker> blocker{};
   };
   struct SharedShield {
     std::optional<Shield> shield;
@@ -46,9 +47,11 @@ class Protection {
 
   const ExclusionReach& reach(const Scope& scope);
   std::optional<Shield> shield_of(const Candidate& name, Authorship& authorship);
+  std::optional<Shield> shield_of_synced(const Candidate& name, Authorship& authorship) const;
   std::optional<std::string> marker_for(const Candidate& name, Authorship& authorship) const;
   SharedShield shield_of_other_names(const Candidate& candidate, const FileInfo& file, Authorship& authorship);
   bool is_audited(const Scope& scope, const std::string& path) const;
+  std::vector<Sid> makers_of_link(const std::string& name);
   bool name_counts(const Candidate& name, const Candidate& own, Authorship& authorship);
 
   DiskProvider& disks_;

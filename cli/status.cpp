@@ -51,6 +51,9 @@ void print_heading(const Status& status, const Verdict& verdict) {
   if (status.mode == Mode::patch && status.configured_mode == Mode::audit)
     say(tr("It patches only in the roots that are set to patch mode, and audits everywhere else."));
   print_marked("! ", service_problems(status));
+  Messages warnings;
+  for (const std::string& warning : status.warnings) warnings.push_back(tr_if_known(warning));
+  print_marked("- ", warnings);
 }
 
 Message path_with_notes(const EnvironmentSummary& summary, bool is_forecast) {

@@ -127,17 +127,27 @@ const std::string* Scope::exclusion_of(std::string_view path) const {
   return found == exclusions_.end() ? nullptr : &found->pattern;
 }
 
-std::optional<std::string> Scope::way_off_the_machine(std::string_view path) const {
-  const auto is_named = [&](std::string_view place) {
-    const Root* root = innermost(roots_, path, &Root::path);
-    return root != nullptr && is_within(root->path, place);
-  };
-  if (const std::string_view folder = synced_folder_of(path); !folder.empty() && !is_named(folder))
+std::optional<std::string> Scope::why_it_leaves_the_machine(std::string_view path) const {
+  if (const std::string_view folder = synced_folder_of(path); !folder.empty() && !is_named_by_root(path, folder))
     return tr("it is in the synced folder {folder}", {{"folder", name_of(folder)}});
   const std::string* volume = innermost(machine_.external_volumes, path, std::identity{});
-  if (volume != nullptr && !is_named(*volume))
+  if (volume != nullptr && !is_named_by_root(path, *volume))
     return tr("it is on the external disk {disk}", {{"disk", volume->substr(0, 2)}});
   return std::nullopt;
+}
+
+std::vector<SyncRoot> Scope::sync_roots_around(std::string_view path) const {
+  std::vector<SyncRoot> around;
+  for (const SyncRoot& root : machine_.sync_roots.roots) {
+    if (is_within(path, root.path) && !is_named_by_root(path, root.path)) around.push_back(root);
+  }
+  return around;
+}
+
+// Whether the root that covers `path` is `folder` or lies in it.
+bool Scope::is_named_by_root(std::string_view path, std::string_view folder) const {
+  const Root* root = innermost(roots_, path, &Root::path);
+  return root != nullptr && is_within(root->path, folder);
 }
 
 bool Scope::is_scan_root(std::string_view path) const {
@@ -183,10 +193,11 @@ std::optional<std::string> Scope::audit_reason() const {
     return formatted("the restricted token failed its proof: {}. allow_unconfined overrides this",
                      *machine_.token_check_failure);
   }
-  return wanted_mode_ == Mode::patch ? app_control_objection() : std::nullopt;
+  return wanted_mode_ == Mode::patch ? objection_to_patching() : std::nullopt;
 }
 
-std::optional<std::string> Scope::app_control_objection() const {
+std::optional<std::string> Scope::objection_to_patching() const {
+  if (settings_.misspelled_policy) return settings_.misspelled_policy;
   if (!machine_.app_control || settings_.ignore_app_control) return std::nullopt;
   return formatted("{}, so an edited DLL could be blocked. ignore_app_control overrides this", *machine_.app_control);
 }

@@ -43,9 +43,11 @@ class Scope {
   // The pattern that excludes the path, in whatever mode; null if none does.
   const std::string* exclusion_of(std::string_view path) const;
   const std::vector<Exclusion>& exclusions() const { return exclusions_; }
-  // Why an edit there would leave the machine, and its record behind: "it is in the synced folder ...". Nothing if a
-  // root names that folder or volume.
-  std::optional<std::string> way_off_the_machine(std::string_view path) const;
+  // Why an edit there would leave the machine without its record: "it is in the synced folder ...". This goes by
+  // folder names and volumes. Nothing if a root names that folder or volume.
+  std::optional<std::string> why_it_leaves_the_machine(std::string_view path) const;
+  // The registered sync roots around the path, with the same exception.
+  std::vector<SyncRoot> sync_roots_around(std::string_view path) const;
 
   bool is_scan_root(std::string_view path) const;
   bool leads_to_scan_root(std::string_view folder) const;
@@ -63,8 +65,8 @@ class Scope {
   bool allows_signed(std::string_view path) const;
   // Why it only audits, where the settings ask for more.
   std::optional<std::string> audit_reason() const;
-  // Why application control stands against patching, if it does.
-  std::optional<std::string> app_control_objection() const;
+  // Why no file may be patched unless it is named: application control, or a misspelled policy.
+  std::optional<std::string> objection_to_patching() const;
 
   const Settings& settings() const { return settings_; }
   const MachineFacts& machine() const { return machine_; }
@@ -72,6 +74,7 @@ class Scope {
  private:
   std::vector<std::string> in_each_profile(const std::string& path) const;
   Mode wanted_mode_at(std::string_view path) const;
+  bool is_named_by_root(std::string_view path, std::string_view folder) const;
   bool is_excluded(std::string_view path) const;
   std::optional<Coverage> coverage_from(const std::string& scan_root, std::string_view path) const;
   bool is_passed_over(bool in_configured_root, std::string_view folder, std::string_view name) const;

@@ -153,6 +153,22 @@ const Setting* find_setting(std::string_view name) {
   return found == table.end() ? nullptr : &*found;
 }
 
+// One wrong, missing, extra or swapped letter, or two in a longer name. Separators do not count.
+const Setting* setting_spelled_like(std::string_view name) {
+  const auto letters_of = [](std::string_view text) {
+    std::string letters = folded(text);
+    std::erase_if(letters, [](char c) { return c == '_' || c == '-' || c == ' '; });
+    return letters;
+  };
+  const std::string typed = letters_of(name);
+  for (const Setting& setting : all_settings()) {
+    const std::string known = letters_of(setting.name);
+    const std::size_t most = known.size() > 6 || std::ranges::is_permutation(typed, known) ? 2 : 1;
+    if (edit_distance(typed, known) <= most) return &setting;
+  }
+  return nullptr;
+}
+
 const Setting& setting_named(std::string_view name, const std::string& origin) {
   if (const Setting* setting = find_setting(name)) return *setting;
   std::vector<std::string_view> names;

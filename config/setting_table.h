@@ -23,6 +23,8 @@ struct Setting {
 std::span<const Setting> all_settings();
 // In any letter case. Null if there is none.
 const Setting* find_setting(std::string_view name);
+// The setting whose name is a typing mistake away. Null if there is none.
+const Setting* setting_spelled_like(std::string_view name);
 // Throws SettingsError, with the nearest name, if there is none.
 const Setting& setting_named(std::string_view name, const std::string& origin);
 

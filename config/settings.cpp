@@ -35,6 +35,18 @@ void keep_roots_within(const std::vector<Assignment>& policy, ResolvedSettings& 
   }
 }
 
+void note_unknown_policy(const Assignment& value, ResolvedSettings& resolved) {
+  const Setting* meant = setting_spelled_like(value.name);
+  if (meant == nullptr) {
+    return resolved.warnings.push_back(
+        tr("{origin}: this version of nvpe has no such setting, and ignores it", {{"origin", value.origin}}));
+  }
+  resolved.settings.misspelled_policy =
+      tr(R"(the policy value {origin} looks like a misspelling of "{setting}". Rename or delete it)",
+         {{"origin", value.origin}, {"setting", meant->name}});
+  resolved.warnings.push_back(*resolved.settings.misspelled_policy);
+}
+
 }  // namespace
 
 ActAs ActAs::parse(std::string_view text) {
@@ -60,6 +72,10 @@ ResolvedSettings resolve_settings(const std::vector<Assignment>& assignments, co
   ResolvedSettings resolved;
   for (const std::vector<Assignment>* source : {&assignments, &policy}) {
     for (const Assignment& assignment : *source) {
+      if (source == &policy && find_setting(assignment.name) == nullptr) {
+        note_unknown_policy(assignment, resolved);
+        continue;
+      }
       const Setting& setting = setting_named(assignment.name, assignment.origin);
       setting.assign(resolved.settings, assignment, variables);
       resolved.origins[std::string(setting.name)] = assignment.origin;

@@ -51,6 +51,8 @@ struct Settings {
   std::vector<Root> roots;
   std::vector<std::string> give_up_volumes{};  // serial numbers
   bool notify = true;
+  // A policy value whose name is nearly a setting's. It may be meant to protect files, so nothing is patched.
+  std::optional<std::string> misspelled_policy{};
   bool operator==(const Settings&) const = default;
 };
 
@@ -85,7 +87,8 @@ struct ResolvedSettings {
   std::vector<std::string> warnings;
 };
 
-// A later assignment replaces an earlier one, and those of `policy` come last. Throws SettingsError.
+// A later assignment replaces an earlier one, and those of `policy` come last. An unknown name there is only a
+// warning, because it may be meant for a newer nvpe. Throws SettingsError.
 ResolvedSettings resolve_settings(const std::vector<Assignment>& assignments, const Variables& variables,
                                   const std::vector<Assignment>& policy = {});
 

@@ -6,7 +6,7 @@ if(WIN32)
     windows/machine.cpp windows/nt.cpp windows/pipe_client.cpp windows/process_list.cpp
     windows/polite_handle.cpp windows/programs_using.cpp
     windows/registry.cpp windows/restricted_disks.cpp windows/security.cpp windows/token.cpp
-    windows/link_target.cpp windows/volumes.cpp windows/wine.cpp)
+    windows/idle_mark.cpp windows/link_target.cpp windows/sync_roots.cpp windows/volumes.cpp windows/wine.cpp)
   # Each on its own, so that the service does not come to import what only nvpectl needs, nor the installer to get a start.
   target_sources(nvpe_platform PRIVATE windows/clipboard.cpp windows/process_memory.cpp windows/startup.cpp)
   set_source_files_properties(windows/clipboard.cpp windows/process_memory.cpp windows/startup.cpp

@@ -177,6 +177,7 @@ void members(auto& field, Is<Status> auto& status) {
   field("restore_finished", status.restore_finished);
   field("not_restored", status.not_restored, kList);
   field("absent_volumes", status.absent_volumes, kList);
+  field("warnings", status.warnings, kList);
 }
 
 void members(auto& field, Is<EventRecord> auto& event) {
@@ -222,6 +223,7 @@ void members(auto& field, Is<PathRules> auto& rules) {
   field("left_out", rules.rule_against, kNullIfEmpty);
   if (!field.has("scan_root", rules.coverage)) return;
   field("settings", rules.settings);
+  field("source_folder", rules.source_folder, kNullIfEmpty);
   field("scan_root", rules.coverage->scan_root);
   field("in_root", rules.coverage->in_configured_root);
   field("profile", rules.coverage->profile, OrNull<AsItsPath>{});

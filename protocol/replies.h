@@ -75,6 +75,7 @@ struct Status {
   bool scanning = false;
   bool discover = false;
   std::vector<std::string> problems;
+  std::vector<std::string> warnings;  // unlike problems, these do not change the exit code
   std::vector<RootStatus> roots;
   std::vector<Gpu> gpus;
   Totals totals;
@@ -110,8 +111,9 @@ struct EventRecord {
 struct PathRules {
   Mode mode = Mode::audit;
   std::optional<Coverage> coverage;
-  std::string rule_against;  // if there is no coverage
-  Settings settings{};       // those that can protect one of the file's other names
+  std::string rule_against;     // if there is no coverage
+  Settings settings{};          // those that can protect one of the file's other names
+  std::string source_folder{};  // of the editable install that the path is in
 };
 
 PathRules path_rules(const Scope& scope, const std::string& path);

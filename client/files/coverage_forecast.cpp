@@ -74,6 +74,7 @@ Message CoverageForecast::forecast_for(const std::string& path, const PathRules&
   const auto disk = platform::open_disk(Links::refuse);
   const auto [known, is_new] = environments_.try_emplace(std::string(parent_of(path)));
   if (is_new) known->second = enclosing_environment(*disk, known->first);
+  if (!known->second && !rules.source_folder.empty()) known->second = Environment{rules.source_folder};
   const std::optional<Environment>& environment = known->second;
   if (!is_library_name(name_of(path))) return tr("The service does not cover it: it is not a .dll or .pyd file.");
   if (!coverage.in_configured_root && !(environment && is_within(environment->path, coverage.scan_root))) {

@@ -116,8 +116,8 @@ Outcome Editor::restore(const std::string& path, bool named_by_user, const Resto
   if (options.unrecorded && !hashes_) hashes_.emplace(*disk_);
   if (hashes_)
     how.shipped_hashes = [&] {
-      const std::vector<Profile> profiles = platform::read_machine().profiles;
-      Authorship authorship(*disks_, path, profiles);
+      const MachineFacts machine = platform::read_machine();
+      Authorship authorship(*disks_, path, machine);
       return hashes_->of(path, [&](const std::string& list) { return authorship.counts(list); });
     };
   return finish(EditAction::restored, path, with_retries([&] { return restore_file(*disk_, ledgers_, path, how); }));

@@ -44,6 +44,13 @@ bool is_skipped_folder(std::string_view parent, std::string_view name) {
   return is_any(lower, {".git", "node_modules", "__pycache__", "windowsapps"});
 }
 
+bool is_package_location(std::string_view folder) {
+  static constexpr std::array<std::string_view, 7> kPlaces{
+      "**/site-packages/**", "**/Library/bin",   "**/envs/*/**",     "**/anaconda*/**",
+      "**/miniconda*/**",    "**/miniforge*/**", "**/mambaforge*/**"};
+  return std::ranges::any_of(kPlaces, [&](std::string_view place) { return glob_matches(place, folder); });
+}
+
 bool is_in_scratch(std::string_view path) {
   return std::ranges::any_of(steps_to(path),
                              [](std::string_view step) { return is_scratch_name(parent_of(step), name_of(step)); });

@@ -21,6 +21,9 @@ bool is_pip_leftover(std::string_view parent, std::string_view name);
 // Large folders that never hold an environment.
 bool is_skipped_folder(std::string_view parent, std::string_view name);
 
+// Where pip and conda put libraries: in site-packages, or in a folder that is named as conda names its own.
+bool is_package_location(std::string_view folder);
+
 bool is_in_scratch(std::string_view path);
 bool is_in_recycle_bin(std::string_view path);
 

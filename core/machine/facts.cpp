@@ -2,9 +2,23 @@
 
 #include <algorithm>
 
+#include "core/base/path.h"
 #include "core/base/text.h"
 
 namespace nvpe {
+
+// Who is in a built-in group such as INTERACTIVE depends on the logon, so no lookup rules that out.
+bool MachineFacts::may_include(const Sid& account, const Sid& user) const {
+  if (account == user) return true;
+  if (std::ranges::find(profiles, account, &Profile::sid) != profiles.end()) return false;
+  const auto known = groups.find(user);
+  return known == groups.end() || !account.is_account() || std::ranges::count(known->second, account) > 0;
+}
+
+std::string MachineFacts::describe_user(const Sid& user) const {
+  const auto profile = std::ranges::find(profiles, user, &Profile::sid);
+  return profile == profiles.end() ? user.text() : formatted("{} ({})", name_of(profile->path), user.text());
+}
 
 std::uint64_t page_file_ceiling(const std::vector<std::string>& paging_files, std::uint64_t ram,
                                 const std::function<std::uint64_t(char drive)>& volume_size) {

@@ -43,18 +43,39 @@ struct Driver {
 // The accounts that roots name in act_as. One that does not exist has no SID; one not yet looked up is absent.
 using Accounts = std::map<std::string, std::optional<Sid>>;
 
+// The groups of the users who have been looked up.
+using GroupsByUser = std::map<Sid, std::vector<Sid>>;
+
+struct SyncRoot {
+  Sid user;
+  std::string path;
+  bool operator==(const SyncRoot&) const = default;
+};
+
+struct SyncRoots {
+  std::vector<SyncRoot> roots;
+  bool is_complete = true;
+};
+
 struct MachineFacts {
+  // False only if `user` is known not to be `account` nor a member of it.
+  bool may_include(const Sid& account, const Sid& user) const;
+  // "ana (S-1-5-21-...)", by the name of the profile, which needs no domain controller.
+  std::string describe_user(const Sid& user) const;
+
   // False for the Linux build, whose PATH and memory say nothing about a Windows environment.
   bool is_windows = false;
 
-  // The service goes by these, which all come from places that only admins control.
+  // The service goes by these. All but the sync roots come from places that only admins control.
   std::vector<Profile> profiles;
   std::vector<std::string> volumes;           // fixed ones, as "D:\"
   std::vector<std::string> external_volumes;  // those of them that can be unplugged, such as a USB disk
   Accounts accounts;
+  GroupsByUser groups;
+  SyncRoots sync_roots;
   std::optional<std::string> token_check_failure;
-  std::optional<std::string> app_control;          // what could block an edited DLL
-  std::optional<std::string> app_control_problem;  // why that is only assumed
+  std::optional<std::string> app_control;        // what could block an edited DLL
+  std::optional<std::string> unreadable_policy;  // of AppLocker, if that is only assumed
   // Under Wine, a folder that gets the inode of one that pip has renamed and deleted gives no notifications.
   bool misses_changes_in_new_packages = false;
   Sid own_account;

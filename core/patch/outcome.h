@@ -1,11 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "core/base/disk.h"
 #include "core/base/enum_names.h"
 #include "core/base/message.h"
 #include "core/image/gpu_fit.h"
+#include "core/security/accounts.h"
 
 namespace nvpe {
 
@@ -45,16 +47,24 @@ BOOST_DEFINE_ENUM_CLASS(Reason,
   cached,          // a package cache's file is patched only through an environment
   shared,          // another name of the file is protected
   awaits_names,    // and the scan may yet find one that is
-  protected_link   // it is patched, although one of its names is protected
+  protected_link,  // it is patched, although one of its names is protected
+  planted          // another user could have added the marker or the hard link that makes it covered
 )
 // clang-format on
 
 inline constexpr const auto& kReasons = kEnumNames<Reason>;
 
+// A marker, hold or link that keeps a file unpatched, and is not its owner's. Only admins see this.
+struct Blocker {
+  std::string path;
+  Sid user;  // a group or nobody if Windows does not record who created it
+};
+
 // Why a file that has the defect is left as it is.
 struct Objection {
   Reason reason = Reason::held;
   std::string explanation;
+  std::optional<Blocker> blocker{};
 };
 
 // How one file stands after nvpe has looked at it or worked on it.
@@ -70,6 +80,7 @@ struct Outcome {
   GpuCode code;
   std::uint32_t owner = 0;    // as in the record, if one was made just now
   std::string fingerprint{};  // of a file with GPU code
+  std::optional<Blocker> blocker{};
 
   void add_note(const std::string& note) {
     explanation += "; " + note;

@@ -160,7 +160,8 @@ void edit(File& file, const std::string& path, const Image& image, const HeaderF
     throw IoError(Fault::other, "edit", path, tr("what was read back differs from what was written"));
   }
   check_with_lief(written);
-  outcome.file = file.info();
+  outcome.file = info;
+  outcome.file.stamp = file.stamp();
   outcome.writable = target.writable;
   outcome.edited = true;
 }
@@ -174,6 +175,10 @@ void conclude_from(const IoError& error, Outcome& outcome) {
   }
 }
 
+void conclude_being_written(Outcome& outcome) {
+  conclude(outcome, State::pending, Reason::being_written, tr("it is being written"));
+}
+
 void conclude_from_unexpected(const std::exception& error, Outcome& outcome) {
   conclude(outcome, State::failed, Reason::unexpected, tr("nvpe failed on it: {cause}", {{"cause", error.what()}}));
 }
@@ -183,7 +188,7 @@ void guarded(Outcome& outcome, Work work) {
   try {
     work();
   } catch (const BeingWritten&) {
-    conclude(outcome, State::pending, Reason::being_written, tr("it is being written"));
+    conclude_being_written(outcome);
   } catch (const CutShort& error) {
     conclude(outcome, State::invalid, Reason::cut_short, error.what());
   } catch (const BadImage& error) {
@@ -214,8 +219,10 @@ bool decide(const Image& image, const PatchOptions& options, Moment moment, Outc
   const VerifiedFile file = verified_file_of(image);
   const std::optional<Objection> objection =
       options.decide ? options.decide(file, moment) : objection_by_rules(file, options.rules);
-  if (objection) conclude(outcome, State::skipped, objection->reason, objection->explanation);
-  return !objection;
+  if (!objection) return true;
+  conclude(outcome, State::skipped, objection->reason, objection->explanation);
+  outcome.blocker = objection->blocker;
+  return false;
 }
 
 void record(Ledgers& ledgers, const Image& image, const LedgerRecord& plan, const PatchOptions& options,
@@ -317,6 +324,12 @@ std::optional<Objection> objection_by_rules(const VerifiedFile& file, const Edit
 Outcome outcome_of(const IoError& error) {
   Outcome outcome;
   conclude_from(error, outcome);
+  return outcome;
+}
+
+Outcome outcome_of_being_written() {
+  Outcome outcome;
+  conclude_being_written(outcome);
   return outcome;
 }
 

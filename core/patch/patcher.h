@@ -51,6 +51,7 @@ struct RestoreOptions {
 };
 
 Outcome outcome_of(const IoError& error);
+Outcome outcome_of_being_written();
 Outcome outcome_of_unexpected(const std::exception& error);
 
 Outcome patch_file(Disk& disk, Ledgers& ledgers, const std::string& path, const PatchOptions& options);

@@ -39,6 +39,9 @@ class Sid {
   std::string text_;
 };
 
+// Admins count as one owner, since what an elevated prompt creates belongs to Administrators.
+inline bool is_same_owner(const Sid& a, const Sid& b) { return a == b || (a.is_admin() && b.is_admin()); }
+
 // The service opens a file only with rights that both it and the principal have.
 struct Principal {
   enum class Kind { users, system, account };

@@ -1,6 +1,7 @@
 // The disk as each principal may use it. All calls throw IoError.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "core/base/disk.h"
@@ -15,6 +16,8 @@ class DiskProvider {
   virtual ~DiskProvider() = default;
   virtual std::unique_ptr<Disk> open_as(const Principal& principal) = 0;
   virtual std::unique_ptr<PinnedFolder> pin(const std::string& folder) = 0;
+  // Runs `work`, in which this principal's disks need not switch tokens for each call. Other disks still switch.
+  virtual void run_as(const Principal& /*principal*/, const std::function<void()>& work) { work(); }
 };
 
 struct EntryFacts {

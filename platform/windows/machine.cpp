@@ -14,9 +14,11 @@
 #include "platform/files.h"
 #include "platform/machine.h"
 #include "platform/processes.h"
+#include "platform/windows/installation.h"
 #include "platform/windows/machine_keys.h"
 #include "platform/windows/nt.h"
 #include "platform/windows/registry.h"
+#include "platform/windows/sync_roots.h"
 #include "platform/windows/token.h"
 #include "platform/windows/volumes.h"
 #include "platform/windows/wine.h"
@@ -134,17 +136,19 @@ MachineFacts read_machine(MdmRules& mdm_rules) {
   MachineFacts machine{.is_windows = true,
                        .profiles = user_profiles(),
                        .volumes = win::fixed_volumes(),
+                       .sync_roots = win::read_sync_roots(),
                        .app_control = app_control_in_registry(),
                        .misses_changes_in_new_packages = win::running_under_wine(),
                        .own_account = win::own_sid()};
   std::ranges::copy_if(machine.volumes, std::back_inserter(machine.external_volumes), win::is_external);
   if (machine.app_control) return machine;
-  const MdmRules::Verdict mdm = mdm_rules.check(*open_disk(Links::follow), win::system_folder() + R"(\AppLocker\MDM)");
+  const MdmRules::Verdict mdm =
+      mdm_rules.check(*open_disk(Links::follow), win::system_folder() + R"(\AppLocker\MDM)", win::stamp_of);
   if (mdm.are_enforced) {
     machine.app_control = "AppLocker enforces DLL rules that came by MDM";
   } else if (mdm.unreadable) {
     machine.app_control = formatted("AppLocker may enforce DLL rules in {}, which cannot be read", *mdm.unreadable);
-    machine.app_control_problem = *machine.app_control + ". Close the program that has it open.";
+    machine.unreadable_policy = mdm.unreadable;
   }
   return machine;
 }

@@ -2,9 +2,13 @@
 
 #include "platform/windows/api.h"
 
+#include "platform/processes.h"
+
 namespace nvpe::win {
 
-// "python.exe (process 4312)" for each other process that has the file open or loaded.
+// Those that have the file open or loaded, apart from this process.
+std::vector<RunningJob> jobs_using(HANDLE file);
+// "python.exe (process 4312)" for each of them.
 std::vector<std::string> programs_using(HANDLE file);
 
 }  // namespace nvpe::win

@@ -15,10 +15,10 @@ RegistryKey::RegistryKey(const std::string& path) : path_(R"(HKLM\)" + path) {
   key_.reset(key);
 }
 
-std::vector<std::string> RegistryKey::subkeys() const {
+std::vector<std::string> RegistryKey::subkeys(std::size_t most) const {
   std::vector<std::string> names;
   std::array<wchar_t, 256> name{};
-  for (DWORD i = 0; key_; ++i) {
+  for (DWORD i = 0; key_ && i < most; ++i) {
     auto size = static_cast<DWORD>(name.size());
     if (RegEnumKeyExW(get(), i, name.data(), &size, nullptr, nullptr, nullptr, nullptr) != ERROR_SUCCESS) break;
     names.push_back(narrow({name.data(), size}));
@@ -26,10 +26,10 @@ std::vector<std::string> RegistryKey::subkeys() const {
   return names;
 }
 
-std::vector<RegistryValue> RegistryKey::values() const {
+std::vector<RegistryValue> RegistryKey::values(std::size_t most) const {
   std::vector<RegistryValue> values;
   std::wstring name(16384, L'\0');
-  for (DWORD i = 0; key_; ++i) {
+  for (DWORD i = 0; key_ && i < most; ++i) {
     auto size = static_cast<DWORD>(name.size());
     if (RegEnumValueW(get(), i, name.data(), &size, nullptr, nullptr, nullptr, nullptr) != ERROR_SUCCESS) break;
     values.push_back(read(name.substr(0, size)));

@@ -16,8 +16,8 @@ class RegistryKey {
   explicit RegistryKey(const std::string& path);
 
   HKEY get() const { return key_.get(); }
-  std::vector<std::string> subkeys() const;
-  std::vector<RegistryValue> values() const;
+  std::vector<std::string> subkeys(std::size_t most = SIZE_MAX) const;
+  std::vector<RegistryValue> values(std::size_t most = SIZE_MAX) const;
   std::vector<std::string> lines(const std::string& name) const;
   std::string text(const std::string& name) const;
 

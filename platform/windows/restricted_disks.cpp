@@ -69,6 +69,11 @@ std::unique_ptr<PinnedFolder> RestrictedDisks::pin(const std::string& folder) {
   return std::make_unique<Pin>(*this, folder, Anchor{});
 }
 
+void RestrictedDisks::run_as(const Principal& principal, const std::function<void()>& work) {
+  const Impersonation as_principal(token_for(principal));
+  work();
+}
+
 HANDLE RestrictedDisks::token_for(const Principal& principal) {
   Handle& token = tokens_[principal];
   if (!token) token = restricted_token(principal);

@@ -13,6 +13,7 @@ class RestrictedDisks : public DiskProvider {
  public:
   std::unique_ptr<Disk> open_as(const Principal& principal) override;
   std::unique_ptr<PinnedFolder> pin(const std::string& folder) override;
+  void run_as(const Principal& principal, const std::function<void()>& work) override;
 
   // Null for our own. It lives as long as this object.
   virtual HANDLE token_for(const Principal& principal);

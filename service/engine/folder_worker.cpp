@@ -10,6 +10,8 @@ FolderResults FolderWorker::run(FolderBatch batch) {
   if (batch.context.places_version != places_version_) {
     places_version_ = batch.context.places_version;
     access_.forget_places();
+    access_.release_handles();
+    access_.set_source_folders(batch.context.source_folders);
   }
   FolderResults results{batch.context};
   std::size_t entries = 0;
@@ -22,7 +24,6 @@ FolderResults FolderWorker::run(FolderBatch batch) {
     entries += listing ? listing->entries.size() * weight_of(task.path) : 0;
     results.folders.push_back({std::move(task), std::move(listing)});
   }
-  access_.release_handles();
   return results;
 }
 

@@ -13,6 +13,8 @@ class FolderWorker {
       : access_(disks, entries_per_page) {}
 
   FolderResults run(FolderBatch batch);
+  // Its handles on volumes serve the batches of a few seconds. Call this when no batch follows soon.
+  void release_handles() { access_.release_handles(); }
   // From any thread. The batch in hand returns early.
   void stop() { is_stopping_ = true; }
 

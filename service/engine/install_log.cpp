@@ -1,5 +1,7 @@
 #include "service/engine/install_log.h"
 
+#include <algorithm>
+
 #include "protocol/installs.h"
 
 namespace nvpe {
@@ -28,9 +30,9 @@ std::vector<std::string> folders_recorded_by(std::string_view path) {
 
 }  // namespace
 
-void InstallLog::on_change(std::string_view path, const Scope& scope, Time now) {
+void InstallLog::on_change(std::string_view path, const Scope& scope, const Inventory& inventory, Time now) {
   if (!scope.settings().notify) return;
-  for (const std::string& folder : folders_recorded_by(path)) note_record(folder, scope, now);
+  for (const std::string& folder : folders_recorded_by(path)) note_record(folder, scope, inventory, now);
   if (now >= all_quiet_at_) return;
   // Unpacking one large package can take minutes, in which no record changes.
   for (PathKey key(path); !key.is_empty(); key.go_up()) {
@@ -44,29 +46,42 @@ void InstallLog::on_overflow(std::string_view volume, Time now) {
   }
 }
 
-void InstallLog::note_record(std::string_view folder, const Scope& scope, Time now) {
+void InstallLog::note_record(std::string_view folder, const Scope& scope, const Inventory& inventory, Time now) {
   constexpr std::size_t kLongestPath = 1024;
   if (folder.size() > kLongestPath) return;
   auto known = folders_.find(folder);
   if (known == folders_.end()) {
     const std::optional<Coverage> coverage = scope.coverage(folder);
     if (!coverage || scope.mode_at(folder) == Mode::audit) return;
-    make_room(coverage->scan_root, now);
-    known = folders_.emplace(folder, InstallFolder{std::string(folder), coverage->scan_root}).first;
+    InstallFolder added{std::string(folder), coverage->scan_root};
+    make_room_for(added, inventory, now);
+    known = folders_.emplace(folder, std::move(added)).first;
   }
   known->second.last_record = known->second.last_change = now;
   all_quiet_at_ = now + kQuietPeriod;
 }
 
-void InstallLog::make_room(const std::string& scan_root, Time now) {
+// A notification has no author, so a folder is charged to the creator of its environment. Others may be able to add
+// folders to that environment, so the one with the most entries gives up its oldest.
+void InstallLog::make_room_for(const InstallFolder& added, const Inventory& inventory, Time now) {
   std::erase_if(folders_, [&](const auto& entry) { return now - entry.second.last_change > kInstallsAreKeptFor; });
-  std::size_t count = 0;
-  auto oldest = folders_.end();
-  for (auto entry = folders_.begin(); entry != folders_.end(); ++entry) {
-    if (entry->second.scan_root != scan_root) continue;
-    if (++count == 1 || entry->second.last_change < oldest->second.last_change) oldest = entry;
+  if (folders_.size() < kMaxInstallFolders) return;
+  const auto creator_of = [](const KnownEnvironment* known) {
+    return known != nullptr ? std::optional(known->creator) : std::nullopt;
+  };
+  const std::optional<Sid> creator = creator_of(inventory.environment_of(added.path));
+  std::vector<std::pair<const KnownEnvironment*, const InstallFolder*>> rivals;
+  std::map<const KnownEnvironment*, std::size_t> entries;
+  for (const auto& [key, folder] : folders_) {
+    if (folder.scan_root != added.scan_root) continue;
+    const KnownEnvironment* environment = inventory.environment_of(key);
+    if (creator_of(environment) != creator) continue;
+    rivals.emplace_back(environment, &folder);
+    ++entries[environment];
   }
-  if (count >= kMaxInstallFolders) folders_.erase(oldest);
+  if (rivals.size() < kMaxInstallFolders) return;
+  const auto rank = [&](const auto& rival) { return std::pair(entries[rival.first], now - rival.second->last_change); };
+  folders_.erase(PathKey(std::ranges::max(rivals, {}, rank).second->path));
 }
 
 void InstallLog::prolong(InstallFolder& folder, Time now) {

@@ -21,6 +21,17 @@ std::size_t room_for(const KnownFile& file) {
   return weight_of(file.path) + targets / kTargetsInOneEntry;
 }
 
+std::size_t room_for(const KnownSite& site) { return weight_of(site.path) * site.sources.size(); }
+
+// Shared environments count against the limit of whoever created them, so that nobody can crowd out the others'.
+template <class Value>
+Audience charged_for(const Value& value) {
+  if constexpr (requires { value.creator; }) {
+    if (value.creator != Sid()) return Audience::account(value.creator);
+  }
+  return value.audience;
+}
+
 template <class Value>
 std::size_t room_for(const Value& value) {
   return weight_of(value.path);
@@ -36,7 +47,7 @@ const Value* find_in(const PathMap<Value>& map, const PathKey& path) {
 
 template <class Value>
 auto Inventory::erase(PathMap<Value>& map, PathMap<Value>::iterator entry) {
-  counts_[{shelf_of(entry->second), entry->second.audience}] -= room_for(entry->second);
+  counts_[{shelf_of(entry->second), charged_for(entry->second)}] -= room_for(entry->second);
   return map.erase(entry);
 }
 
@@ -52,7 +63,7 @@ bool Inventory::put_if_room(PathMap<Value>& map, Value value, std::size_t room) 
   const auto known = map.find(key);
   const bool had_room = known != map.end() && room_for(known->second) >= needed;
   if (known != map.end()) erase(map, known);
-  std::size_t& count = counts_[{shelf_of(value), value.audience}];
+  std::size_t& count = counts_[{shelf_of(value), charged_for(value)}];
   if (count + needed > room && !had_room) return false;
   count += needed;
   map.emplace(std::move(key), std::move(value));
@@ -64,6 +75,7 @@ void Inventory::for_each_map(Function function) {
   function(files_);
   function(environments_);
   function(torches_);
+  function(sites_);
   function(unlisted_);
 }
 
@@ -79,6 +91,8 @@ bool Inventory::put(KnownEnvironment environment, bool has_gpu_code) {
 }
 
 bool Inventory::put(KnownTorch torch) { return put_if_room(torches_, std::move(torch), kMaxNotableFiles); }
+
+bool Inventory::put(KnownSite site) { return put_if_room(sites_, std::move(site), kMaxKnownSources); }
 
 bool Inventory::put(UnlistedFolder folder) { return put_if_room(unlisted_, std::move(folder), kMaxUnlistedFolders); }
 
@@ -104,7 +118,7 @@ bool Inventory::knows_anything_in(const PathKey& folder) const {
     const auto [first, last] = range_below(map, folder);
     return first != last || map.contains(folder);
   };
-  return has(files_) || has(environments_) || has(torches_) || has(unlisted_);
+  return has(files_) || has(environments_) || has(torches_) || has(sites_) || has(unlisted_);
 }
 
 std::vector<std::string> Inventory::environment_paths() const {
@@ -129,6 +143,16 @@ PlainLibraries Inventory::plain_libraries() const {
   return digests;
 }
 
+PathMap<std::string> Inventory::source_folders() const {
+  PathMap<std::string> folders;
+  for (const auto& [key, site] : sites_) {
+    for (const SourceFolder& source : site.sources) {
+      if (source.refusal.empty()) folders.emplace(source.path, source.path);
+    }
+  }
+  return folders;
+}
+
 void Inventory::forget(const PathKey& path) {
   for_each_map([&](auto& map) {
     erase_key(map, path);
@@ -141,6 +165,7 @@ void Inventory::forget_file(const PathKey& path) { erase_key(files_, path); }
 void Inventory::forget_role_of(const PathKey& folder, bool is_environment) {
   if (!is_environment) erase_key(environments_, folder);
   erase_key(torches_, folder);
+  erase_key(sites_, folder);
   erase_key(unlisted_, folder);
 }
 

@@ -7,8 +7,10 @@
 #include <set>
 #include <string>
 
+#include "access/editable_installs.h"
 #include "access/place.h"
 #include "core/base/path_key.h"
+#include "core/base/time.h"
 #include "core/patch/outcome.h"
 #include "service/engine/plain_libraries.h"
 
@@ -20,6 +22,7 @@ constexpr std::size_t kMaxNotableFiles = 50'000;  // with GPU code or a problem
 constexpr std::size_t kMaxPlainFiles = 150'000;
 constexpr std::size_t kMaxPlainEnvironments = 5'000;  // those with GPU code always fit
 constexpr std::size_t kMaxUnlistedFolders = 1'000;
+constexpr std::size_t kMaxKnownSources = 1'000;  // those that do not fit are not covered
 
 struct KnownFile {
   std::string path;
@@ -30,6 +33,7 @@ struct KnownFile {
   std::uint64_t number = 0;                     // counts up with each file that is learned
   std::size_t public_length = 0;                // of its path, if that is private
   std::optional<EntryDigest> digest{};          // if a restart need not open it again
+  Time edited_at = Time::min();
 };
 
 struct KnownEnvironment : FoundEnvironment {};
@@ -39,6 +43,14 @@ struct KnownTorch {
   Audience audience;
   TorchBuild build;
   std::size_t public_length = 0;  // as for a file
+};
+
+// A site-packages folder that has editable installs.
+struct KnownSite {
+  std::string path;
+  Audience audience;
+  std::vector<SourceFolder> sources;
+  Sid creator{};  // of its environment
 };
 
 struct UnlistedFolder {
@@ -61,6 +73,7 @@ class Inventory {
   bool put(KnownFile file);
   bool put(KnownEnvironment environment, bool has_gpu_code);
   bool put(KnownTorch torch);
+  bool put(KnownSite site);
   bool put(UnlistedFolder folder);
 
   const KnownFile* file(const PathKey& path) const;
@@ -71,6 +84,8 @@ class Inventory {
   // Those with GPU code come first.
   std::vector<std::string> environment_paths() const;
   PlainLibraries plain_libraries() const;
+  // Those that are covered.
+  PathMap<std::string> source_folders() const;
   std::uint64_t files_learned() const { return files_learned_; }
 
   // The path and all below it.
@@ -87,15 +102,17 @@ class Inventory {
   const PathMap<KnownFile>& files() const { return files_; }
   const PathMap<KnownEnvironment>& environments() const { return environments_; }
   const PathMap<KnownTorch>& torches() const { return torches_; }
+  const PathMap<KnownSite>& sites() const { return sites_; }
   const PathMap<UnlistedFolder>& unlisted_folders() const { return unlisted_; }
 
  private:
-  enum class Shelf { notable_file, plain_file, environment, torch, unlisted };
+  enum class Shelf { notable_file, plain_file, environment, torch, site, unlisted };
   static Shelf shelf_of(const KnownFile& file) {
     return file.outcome.state == State::no_fatbin ? Shelf::plain_file : Shelf::notable_file;
   }
   static Shelf shelf_of(const KnownEnvironment& /*environment*/) { return Shelf::environment; }
   static Shelf shelf_of(const KnownTorch& /*torch*/) { return Shelf::torch; }
+  static Shelf shelf_of(const KnownSite& /*site*/) { return Shelf::site; }
   static Shelf shelf_of(const UnlistedFolder& /*folder*/) { return Shelf::unlisted; }
 
   template <class Value>
@@ -111,6 +128,7 @@ class Inventory {
   PathMap<KnownFile> files_;
   PathMap<KnownEnvironment> environments_;
   PathMap<KnownTorch> torches_;
+  PathMap<KnownSite> sites_;
   PathMap<UnlistedFolder> unlisted_;
   std::map<std::pair<Shelf, Audience>, std::size_t> counts_;
   std::uint64_t files_learned_ = 0;

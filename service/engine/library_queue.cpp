@@ -14,7 +14,7 @@ std::optional<Clock::duration> retry_delay(const Outcome& outcome, const Library
   };
   switch (outcome.reason) {
     // Windows tells of writes late, so silence does not mean that the writer has stopped.
-    case Reason::being_written: return quiet < 10min ? growing(waited, 500ms) : 15s;
+    case Reason::being_written: return quiet < 10min ? std::clamp<Clock::duration>(waited / 16, 20ms, 500ms) : 15s;
     case Reason::busy: return growing(quiet, 15s);
     case Reason::cut_short: return quiet < 60s ? std::optional(growing(quiet, 1500ms)) : std::nullopt;
     // A full disk or a locked ledger may pass.
@@ -38,6 +38,7 @@ bool LibraryQueue::add(LibraryTask task, const Audience& user, Time due) {
   Waiting& waiting = found->second;
   waiting.task.first_try = std::min(waiting.task.first_try, task.first_try);
   waiting.task.last_change = std::max(waiting.task.last_change, task.last_change);
+  if (waiting.task.skip_if_stamp_is != task.skip_if_stamp_is) waiting.task.skip_if_stamp_is.reset();
   waiting.task.place = nullptr;  // the path may lead elsewhere by now
   if (waiting.timer && due < (*waiting.timer)->first) {
     timers_.erase(*waiting.timer);

@@ -20,6 +20,24 @@ bool is_link_or_folder(Disk& disk, const std::string& path) {
   }
 }
 
+// One open, which is all that a retry costs while an installer fills the file.
+bool has_writer(Disk& disk, const std::string& path) {
+  try {
+    disk.open(path, Access::settled);
+    return false;
+  } catch (const IoError& error) {
+    return error.fault() == Fault::busy;
+  }
+}
+
+bool has_stamp(Disk& disk, const std::string& path, const Stamp& stamp) {
+  try {
+    return disk.open(path, Access::read)->stamp() == stamp;
+  } catch (const IoError&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 LibraryWorker::LibraryWorker(DiskProvider& disks, Disk& own_disk, const std::string& data_folder, CrashGuard& guard)
@@ -40,6 +58,8 @@ LibraryResults LibraryWorker::run(LibraryBatch batch) {
   if (batch.context.places_version != places_version_) {
     places_version_ = batch.context.places_version;
     access_.forget_places();
+    access_.release_handles();
+    access_.set_source_folders(batch.context.source_folders);
     gate_.protection().start_over(batch.context.crawl);
   }
   const Scope& scope = *batch.context.scope;
@@ -53,7 +73,6 @@ LibraryResults LibraryWorker::run(LibraryBatch batch) {
       results.spelled_out.push_back(
           {.path = std::move(path), .is_folder = alias.is_folder, .may_have_short_names = false});
   }
-  access_.release_handles();
   if (batch.accounts_for_all_but) results.undo = account_for_records(scope, *batch.accounts_for_all_but);
 
   results.has_met_gpu_code = std::ranges::any_of(
@@ -93,6 +112,10 @@ LibraryResult LibraryWorker::look_at(LibraryTask task, const BatchContext& conte
   if (!place || !place->has_libraries_to_open()) return result;
 
   result.visit = access_.visit(*place, path, [&](Disk& disk) {
+    if (result.task.skip_if_stamp_is && has_stamp(disk, path, *result.task.skip_if_stamp_is)) {
+      result.is_unchanged = true;
+      return Outcome{};
+    }
     if (!is_known_file && is_link_or_folder(disk, path))
       return outcome_of(IoError(Fault::missing, "open", path, "it is no plain file"));
     Outcome outcome = guard_.unless_set_aside(disk, path, [&] { return work_on(result.task, disk, context); });
@@ -114,6 +137,7 @@ void LibraryWorker::note_in_history(EditAction action, const std::string& path, 
 }
 
 Outcome LibraryWorker::work_on(const LibraryTask& task, Disk& disk, const BatchContext& context) {
+  if (task.may_have_writer && has_writer(disk, task.path)) return outcome_of_being_written();
   const Candidate candidate{disk, task.path, *context.scope, task.place->coverage, task.place->environment};
   const bool restores = context.scope->mode() == Mode::restore;
   Outcome outcome = restores ? restore_file(disk, ledgers_, task.path, {}) : patch(candidate, context.now);

@@ -17,6 +17,8 @@ class LibraryWorker {
   LibraryWorker(DiskProvider& disks, Disk& own_disk, const std::string& data_folder, CrashGuard& guard);
 
   LibraryResults run(LibraryBatch batch);
+  // Its handles on volumes serve the batches of a few seconds. Call this when no batch follows soon.
+  void release_handles() { access_.release_handles(); }
   // From any thread. The batch in hand returns early, between two files.
   void stop() { is_stopping_ = true; }
 

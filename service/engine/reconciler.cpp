@@ -31,6 +31,7 @@ void Reconciler::configure(Settings settings, MachineFacts machine, Time now) {
     for (const auto& [key, file] : inventory_.files()) report_gpu_fit(file, now);
     for (const auto& [key, torch] : inventory_.torches()) report_gpu_fit(torch, now);
   }
+  recheck_after_changes_by_users(old->machine(), now);
 
   // Where a profile has gone, its folder is somebody else's to scan.
   const bool has_lost_root =
@@ -66,9 +67,31 @@ void Reconciler::configure(Settings settings, MachineFacts machine, Time now) {
   }
 }
 
+// Users can bring these changes about at will, so they start no scan.
+void Reconciler::recheck_after_changes_by_users(const MachineFacts& before, Time now) {
+  const MachineFacts& machine = scope_->machine();
+  const bool have_groups_changed = machine.groups != before.groups;
+  const bool have_roots_changed = machine.sync_roots.roots != before.sync_roots.roots;
+  if (!have_groups_changed && !have_roots_changed) return;
+  for (const auto& [key, file] : inventory_.files()) {
+    const Outcome& outcome = file.outcome;
+    const bool may_be_synced = outcome.reason == Reason::leaves_machine || outcome.reason == Reason::shared;
+    if ((have_groups_changed && outcome.blocker) || (have_roots_changed && may_be_synced))
+      scheduler_.look_again(file.path, now);
+  }
+}
+
+std::set<Sid> Reconciler::blocking_users() const {
+  std::set<Sid> users;
+  for (const auto& [key, file] : inventory_.files()) {
+    if (file.outcome.blocker && file.outcome.blocker->user.is_account()) users.insert(file.outcome.blocker->user);
+  }
+  return users;
+}
+
 void Reconciler::on_change(const Change& change, Time now) {
   triage_.on_change(change, *scope_, now);
-  installs_.on_change(change.path, *scope_, now);
+  installs_.on_change(change.path, *scope_, inventory_, now);
 }
 
 void Reconciler::on_overflow(const std::string& volume, Time now) {

@@ -51,10 +51,13 @@ class Reconciler {
   const std::optional<UndoAccount>& undo_account() const { return undo_; }
   // Who has more files or folders than can be shown, since the last scan began.
   const std::set<Audience>& crowded_audiences() const { return crowded_; }
+  // Who keeps another's file unpatched. Once their groups are known, that may no longer count.
+  std::set<Sid> blocking_users() const;
   std::vector<std::string> environments_to_remember() const;
   PlainLibraries libraries_to_remember() const;
 
  private:
+  void recheck_after_changes_by_users(const MachineFacts& before, Time now);
   void note_end_of_scan(Time now);
 
   // In reconciler_libraries.cpp.

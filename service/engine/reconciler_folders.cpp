@@ -16,7 +16,8 @@ bool is_settled(const KnownFile* known, const Entry& entry) {
   if (known == nullptr || known->outcome.file.stamp != entry.stamp) return false;
   const Outcome& outcome = known->outcome;
   if (outcome.fatbin_bytes > 0 && outcome.file.links > 1) return false;
-  constexpr std::array kOutside{Reason::held, Reason::opted_out, Reason::hard_linked, Reason::copy};
+  constexpr std::array kOutside{Reason::held, Reason::opted_out, Reason::hard_linked,
+                                Reason::copy, Reason::planted,   Reason::leaves_machine};
   return std::ranges::find(kOutside, outcome.reason) == kOutside.end() && !outcome.unrecorded &&
          outcome.state != State::failed && outcome.state != State::pending;
 }
@@ -40,6 +41,7 @@ void Reconciler::finish(FolderResults results, Time now) {
       scheduler_.crawl({.path = task.path, .waited = task.waited + delay, .is_new_package = true}, now + delay, now);
     }
   }
+  scheduler_.set_source_folders(inventory_.source_folders(), now);
   note_end_of_scan(now);
 }
 
@@ -58,6 +60,12 @@ void Reconciler::learn(const FolderTask& task, const Listing& listing, std::uint
   if (listing.torch) {
     const KnownTorch torch{place.folder, place.audience, *listing.torch, place.public_part().size()};
     if (inventory_.put(torch) && is_new_torch && !is_scratch(torch.path)) report_gpu_fit(torch, now);
+  }
+  if (!listing.sources.empty()) {
+    const KnownEnvironment* environment = inventory_.environment_of(place.folder);
+    if (!inventory_.put(KnownSite{place.folder, place.audience, listing.sources,
+                                  environment != nullptr ? environment->creator : Sid()}))
+      note_crowding(place.audience);
   }
   for (const std::string& link : listing.excluded_links) {
     if (met_links_.add(link, place.coverage.audience)) scheduler_.doubt_places();

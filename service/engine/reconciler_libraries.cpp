@@ -31,7 +31,7 @@ void Reconciler::finish(LibraryResults results, Time now) {
     const bool is_stale_scratch = is_confined_to(results.context.scratch_folders, path) && !is_scratch(path);
     const bool is_current =
         !is_stale_scratch && (&used == scope_.get() || used.coverage(path) == scope_->coverage(path));
-    if (is_current) learn(result, used.mode_at(path), now);
+    if (is_current && !result.is_unchanged) learn(result, used.mode_at(path), now);
     if (!is_current || used.mode() != scope_->mode() || used.settings() != scope_->settings()) {
       scheduler_.look_again(path, now);
     }
@@ -75,6 +75,7 @@ void Reconciler::learn(const LibraryResult& result, Mode mode, Time now) {
   if (is_stray && found.fatbin_bytes == 0) return inventory_.forget_file(task.path);
   if (const auto delay = retry_delay(found, task, now)) {
     LibraryTask again = task;
+    again.may_have_writer = found.reason == Reason::being_written || found.reason == Reason::cut_short;
     if (*delay > std::chrono::seconds(1)) again.place = nullptr;  // by then it may not hold
     scheduler_.look_at(std::move(again), now + *delay, now);
   }
@@ -86,6 +87,7 @@ void Reconciler::learn(const LibraryResult& result, Mode mode, Time now) {
   KnownFile file{task.path, task.place->coverage.scan_root, result.visit.audience, found, result.programs_using};
   Outcome& outcome = file.outcome;
   if (outcome.reason == Reason::cut_short && retry_delay(outcome, task, now)) outcome.state = State::pending;
+  if (outcome.edited) file.edited_at = now;
   file.public_length = task.place->public_part().size();
   if (outcome.state == State::no_fatbin && outcome.file.links == 1)
     file.digest = digest_of_entry(task.path, outcome.file.stamp);

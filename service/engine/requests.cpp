@@ -34,7 +34,7 @@ Json reply_to(const Request& request, const Caller& caller, const Controls& cont
     case Command::events: return json_of(events_for(caller, controls.reporter, request.after));
     case Command::history:
       return json_of(history_for(caller, controls.engine.inventory(), controls.read_history(request.after)));
-    case Command::coverage: return json_of(path_rules(controls.engine.scope(), request.path));
+    case Command::coverage: return json_of(rules_for(caller, controls.engine, request.path));
     case Command::installs: return json_of(installs_for(caller, controls.engine, now));
     case Command::rescan: controls.engine.rescan(now); break;
     case Command::selftest: note_scratch(request, controls.engine, now); break;

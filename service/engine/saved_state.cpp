@@ -48,6 +48,13 @@ RememberedSettings parse_settings(const Json& json) {
           stamp.is_null() ? std::nullopt : std::optional(Stamp{stamp.at(0), stamp.at(1)})};
 }
 
+MdmRules::Cache parse_app_locker(const Json& json) {
+  MdmRules::Cache cache;
+  for (const Json& entry : json.at("entries"))
+    cache[entry.at("path")] = {{entry.at("size"), entry.at("modified")}, entry.at("folder"), entry.at("enforces")};
+  return cache;
+}
+
 template <class Parse>
 auto load(Disk& disk, const std::string& path, Parse parse) -> std::optional<decltype(parse(Json()))> {
   try {
@@ -67,6 +74,7 @@ SavedState::SavedState(Disk& own_disk, const std::string& data_folder)
       environments_path_(join_path(join_path(data_folder, kStateFolderName), "environments.json")),
       plain_path_(join_path(join_path(data_folder, kStateFolderName), "plain-libraries.json")),
       links_path_(join_path(join_path(data_folder, kStateFolderName), "excluded-links.json")),
+      app_locker_path_(join_path(join_path(data_folder, kStateFolderName), "app-locker.json")),
       settings_(load(disk_, settings_path_, parse_settings)) {
   const auto parse_paths = [](const Json& json) { return json.at("paths").get<std::vector<std::string>>(); };
   environments_ = load(disk_, environments_path_, parse_paths).value_or(std::vector<std::string>{});
@@ -75,6 +83,7 @@ SavedState::SavedState(Disk& own_disk, const std::string& data_folder)
   std::ranges::sort(plain_);
   const auto parse_links = [](const Json& json) { return RememberedLinks{json.at("patterns"), json.at("links")}; };
   links_ = load(disk_, links_path_, parse_links).value_or(RememberedLinks{});
+  app_locker_ = load(disk_, app_locker_path_, parse_app_locker).value_or(MdmRules::Cache{});
 }
 
 void SavedState::remember(const RememberedSettings& settings) {
@@ -108,6 +117,19 @@ void SavedState::remember(const RememberedLinks& links) {
   if (links_ == links && (links.patterns.empty() || is_on_disk(links_path_))) return;
   if (!save(links_path_, json_text({{"format", kFormat}, {"patterns", links.patterns}, {"links", links.links}})))
     links_ = links;
+}
+
+void SavedState::remember(const MdmRules::Cache& app_locker) {
+  if (app_locker_ == app_locker && (app_locker.empty() || is_on_disk(app_locker_path_))) return;
+  Json entries = Json::array();
+  for (const auto& [path, known] : app_locker) {
+    entries.push_back({{"path", path},
+                       {"size", known.stamp.size},
+                       {"modified", known.stamp.modified},
+                       {"folder", known.is_folder},
+                       {"enforces", known.enforces}});
+  }
+  if (!save(app_locker_path_, json_text({{"format", kFormat}, {"entries", entries}}))) app_locker_ = app_locker;
 }
 
 bool SavedState::is_on_disk(const std::string& path) const {

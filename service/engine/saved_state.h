@@ -8,6 +8,7 @@
 
 #include "config/settings.h"
 #include "core/base/disk.h"
+#include "core/security/app_locker.h"
 #include "service/engine/met_links.h"
 #include "service/engine/plain_libraries.h"
 
@@ -29,6 +30,7 @@ class SavedState {
   const std::vector<std::string>& environments() const { return environments_; }
   const PlainLibraries& plain_libraries() const { return plain_; }
   const RememberedLinks& links() const { return links_; }
+  const MdmRules::Cache& app_locker() const { return app_locker_; }
   // Without the settings on the disk, a restart during a policy refresh would bring the defaults back.
   const std::optional<std::string>& problem() const { return problem_; }
 
@@ -37,6 +39,7 @@ class SavedState {
   void remember(const std::vector<std::string>& environments);
   void remember(const PlainLibraries& libraries);
   void remember(const RememberedLinks& links);
+  void remember(const MdmRules::Cache& app_locker);
 
  private:
   bool is_on_disk(const std::string& path) const;
@@ -48,10 +51,12 @@ class SavedState {
   std::string environments_path_;
   std::string plain_path_;
   std::string links_path_;
+  std::string app_locker_path_;
   std::optional<RememberedSettings> settings_;
   std::vector<std::string> environments_;
   PlainLibraries plain_;
   RememberedLinks links_;
+  MdmRules::Cache app_locker_;
   std::optional<std::string> problem_;
 };
 

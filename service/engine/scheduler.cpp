@@ -25,6 +25,18 @@ void Scheduler::set_scope(std::shared_ptr<const Scope> scope) {
   doubt_places();
 }
 
+void Scheduler::set_source_folders(PathMap<std::string> folders, Time now) {
+  if (folders == source_paths_) return;
+  std::vector<std::pair<PathKey, std::string>> changed;
+  std::ranges::set_symmetric_difference(folders, source_paths_, std::back_inserter(changed));
+  source_paths_ = std::move(folders);
+  const auto keys = std::views::keys(source_paths_);
+  source_folders_ = std::make_shared<PathSet>(keys.begin(), keys.end());
+  doubt_places();
+  for (auto& [key, path] : changed)
+    crawl({.path = std::move(path), .is_urgent = true, .is_part_of_scan = is_scanning_}, now, now);
+}
+
 void Scheduler::look_at(LibraryTask task, Time due, Time now) {
   const std::optional<Coverage> coverage = scope_->coverage(task.path);
   if (coverage && !libraries_.add(std::move(task), coverage->audience, due)) {
@@ -147,7 +159,7 @@ BatchContext Scheduler::context(Time now) {
     doubt_places();
     places_expire_ = now + kLifeOfPlaces;
   }
-  return {.scope = scope_, .places_version = places_version_, .now = now};
+  return {.scope = scope_, .places_version = places_version_, .now = now, .source_folders = source_folders_};
 }
 
 void Scheduler::on_lost_work(const Coverage& coverage, std::string_view what, Time now) {

@@ -17,6 +17,8 @@ class Scheduler {
   explicit Scheduler(Reporter& reporter);
 
   void set_scope(std::shared_ptr<const Scope> scope);
+  // Has each folder that joins or leaves the set listed again.
+  void set_source_folders(PathMap<std::string> folders, Time now);
   // What was located so far may no longer hold.
   void doubt_places() { ++places_version_; }
 
@@ -60,6 +62,8 @@ class Scheduler {
 
   Reporter& reporter_;
   std::shared_ptr<const Scope> scope_;
+  PathMap<std::string> source_paths_;
+  std::shared_ptr<const PathSet> source_folders_;  // the same, for the workers
   LibraryQueue libraries_;
   FolderQueue folders_;
   std::map<std::string, bool> aliases_;              // whether each is a folder

@@ -121,6 +121,8 @@ void SettingsKeeper::publish(const std::string& bytes) {
 void SettingsKeeper::apply() {
   const ResolvedSettings resolved = resolve_settings(state_.file, source_.variables, state_.policy);
   const Settings& settings = resolved.settings;
+  if (std::exchange(warnings_, resolved.warnings) != resolved.warnings && !warnings_.empty())
+    reporter_.emit(event_about_settings(EventId::settings_warning, some_of(warnings_).text()));
   if (settings == settings_) return;
   settings_ = settings;
   std::vector<std::string> special;
@@ -134,9 +136,6 @@ void SettingsKeeper::apply() {
                   formatted("Settings applied: {} mode, discovery {}, {}, {}.", kModes.name(settings.mode),
                             settings.discover ? "on" : "off", counted(settings.roots.size(), "root"),
                             counted(settings.exclude.size(), "exclusion"))});
-  if (!resolved.warnings.empty()) {
-    reporter_.emit(event_about_settings(EventId::settings_warning, some_of(resolved.warnings).text()));
-  }
 }
 
 }  // namespace nvpe

@@ -43,6 +43,7 @@ class SettingsKeeper {
   const std::optional<std::string>& app_control() const { return state_.app_control; }
   const std::optional<std::string>& problem() const { return problem_; }
   const std::optional<std::string>& publishing_problem() const { return publishing_problem_; }
+  const std::vector<std::string>& warnings() const { return warnings_; }
   bool is_waiting_for_policy() const { return !problem_ && !policy_.is_ready(); }
 
  private:
@@ -62,6 +63,7 @@ class SettingsKeeper {
   std::optional<Settings> settings_;
   std::optional<std::string> problem_;
   std::optional<std::string> publishing_problem_;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace nvpe

@@ -7,6 +7,7 @@
 #include "core/base/shell.h"
 #include "core/base/text.h"
 #include "core/version.h"
+#include "service/engine/warnings.h"
 
 namespace nvpe {
 namespace {
@@ -128,9 +129,11 @@ Status status_for(const Caller& caller, const Reconciler& engine, const HostStat
                 .scanning = engine.is_scanning() || is_accounting || host.is_starting,
                 .discover = scope.settings().discover,
                 .problems = host.problems,
+                .warnings = warnings_for(caller, engine),
                 .roots = roots_for(caller, engine),
                 .gpus = scope.machine().driver.gpus,
                 .totals = engine.totals()};
+  if (caller.is_admin) status.warnings.insert(status.warnings.begin(), host.warnings.begin(), host.warnings.end());
   add_all(status.problems, engine.store_problems());
   add_all(status.problems, engine.guard_problems());
   if (const auto& problem = engine.met_links().problem()) status.problems.push_back(*problem);
@@ -162,6 +165,14 @@ FileList files_for(const Caller& caller, const Reconciler& engine, Scratch scrat
     }
   }
   return list;
+}
+
+PathRules rules_for(const Caller& caller, const Reconciler& engine, const std::string& path) {
+  PathRules rules = path_rules(engine.scope(), path);
+  const KnownEnvironment* known = engine.inventory().environment_of(path);
+  if (known != nullptr && known->kind == EnvironmentKind::folder && caller.may_see(known->audience))
+    rules.source_folder = known->path;
+  return rules;
 }
 
 HistoryPage history_for(const Caller& caller, const Inventory& inventory, HistoryPage page) {

@@ -13,6 +13,7 @@ namespace nvpe {
 struct HostState {
   std::vector<std::string> problems;
   bool is_starting = false;
+  std::vector<std::string> warnings{};  // for admins
 };
 
 // Whether what lies in a selftest's scratch folders is shown.
@@ -21,6 +22,7 @@ enum class Scratch { hidden, shown };
 Status status_for(const Caller& caller, const Reconciler& engine, const HostState& host,
                   Scratch scratch = Scratch::hidden);
 FileList files_for(const Caller& caller, const Reconciler& engine, Scratch scratch = Scratch::hidden);
+PathRules rules_for(const Caller& caller, const Reconciler& engine, const std::string& path);
 HistoryPage history_for(const Caller& caller, const Inventory& inventory, HistoryPage page);
 std::vector<EventRecord> events_for(const Caller& caller, const Reporter& reporter, std::uint64_t after);
 // An admin learns no more here than a user, since nobody is told of another's environment.

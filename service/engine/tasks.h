@@ -14,6 +14,7 @@ struct Change {
   bool is_folder = false;
   bool is_removal = false;
   bool may_have_short_names = true;
+  bool is_write = false;  // as opposed to a name that came or went
 };
 
 struct LibraryTask {
@@ -22,12 +23,15 @@ struct LibraryTask {
   Time first_try{};     // of this wait for the file
   Time last_change{};   // that was heard of
   bool ask_for_programs = false;
+  bool may_have_writer = false;
+  std::optional<Stamp> skip_if_stamp_is{};  // for the notification that nvpe's own edit causes
 };
 
 struct LibraryResult {
   LibraryTask task;  // with its place, unless that is gone or left out
   FileVisit visit{};
   std::optional<std::string> programs_using{};  // a busy file, if asked for
+  bool is_unchanged = false;                    // and so was not read
 };
 
 struct FolderTask {
@@ -52,7 +56,8 @@ struct BatchContext {
   std::uint64_t files_learned = 0;   // when it went out; a listing says nothing of what was learned since
   Time now{};
   CrawlKnowledge crawl{};
-  std::vector<std::string> scratch_folders{};  // of a selftest that is running
+  std::vector<std::string> scratch_folders{};       // of a selftest that is running
+  std::shared_ptr<const PathSet> source_folders{};  // of editable installs
 };
 
 struct LibraryBatch {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/env/editable.h"
 #include "core/env/names.h"
 
 namespace nvpe {
@@ -24,7 +25,8 @@ bool may_be_alias(const Change& change) {
 void Triage::on_change(const Change& change, const Scope& scope, Time now) {
   const std::string& path = change.path;
   const std::string_view name = name_of(path);
-  if (!change.is_folder && !is_library_name(name) && !is_marker_name(name)) return;
+  const bool is_editable = is_editable_marker(name) && equal_folded(name_of(parent_of(path)), "site-packages");
+  if (!change.is_folder && !is_library_name(name) && !is_marker_name(name) && !is_editable) return;
   if (const std::size_t odd = path.find(kReplacementCharacter); odd != std::string::npos) {
     // The name may not be Unicode, which only a listing can tell.
     scheduler_.crawl({path.substr(0, std::max<std::size_t>(path.rfind('\\', odd), 3))}, now + 2s, now);
@@ -38,6 +40,10 @@ void Triage::on_change(const Change& change, const Scope& scope, Time now) {
     scheduler_.crawl(
         {.path = std::string(parent_of(path)), .is_urgent = true, .is_for_marker = !equal_folded(name, kOptOutName)},
         now + kSettleTime, now);
+  }
+  if (is_editable) {
+    scheduler_.crawl({.path = std::string(parent_of(path)), .is_urgent = true, .is_for_marker = true},
+                     now + kSettleTime, now);
   }
   if (change.is_folder) {
     on_folder_change(change, scope, is_in_environment, now);
@@ -74,7 +80,10 @@ void Triage::on_library_change(const Change& change, Time now) {
   // A writer that fills a file for minutes is heard of all the time, and its file is tried often enough.
   const bool is_being_written = known != nullptr && known->outcome.reason == Reason::being_written;
   if (is_being_written && scheduler_.note_change(change.path, now)) return;
-  scheduler_.look_again(change.path, now, kSettleTime);
+  LibraryTask task{.path = change.path, .first_try = now, .last_change = now};
+  if (change.is_write && known != nullptr && known->edited_at > now - 1s)
+    task.skip_if_stamp_is = known->outcome.file.stamp;
+  scheduler_.look_at(std::move(task), now + kSettleTime, now);
 }
 
 // A folder that was moved in is announced alone, with nothing that it holds, so each new one must be listed.

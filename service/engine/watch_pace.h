@@ -8,25 +8,28 @@
 
 namespace nvpe {
 
-// Calm earns credit for short rests, so a library that arrives alone is heard of at once. A steady stream of changes
-// uses that up, and then gets no more wake-ups than the long rest allows.
+// The first change after a quiet time is seen at once. While changes keep coming, each rest is twice the one before.
 class WatchPace {
  public:
-  static constexpr auto kShortRest = std::chrono::milliseconds(4);
-  static constexpr auto kLongRest = std::chrono::milliseconds(80);
+  static constexpr Clock::duration kShortRest = std::chrono::milliseconds(5);
+  static constexpr Clock::duration kLongRest = std::chrono::milliseconds(80);
 
   // `fullness` is the part of the kernel's buffer that the batch took up.
-  Clock::duration rest_after_batch(double fullness, Time now, bool has_library = false) {
-    constexpr auto kMostCredit = 16 * kLongRest;
-    if (fullness > 1.0 / 4) return {};
-    if (has_library) return kShortRest;  // libraries come together, and are what the watch is for
-    paid_until_ = std::min<Time>(std::max<Time>(paid_until_, now - kMostCredit) + kLongRest, now + kLongRest);
-    const Clock::duration rest = std::max<Clock::duration>(kShortRest, paid_until_ - now);
-    return fullness > 1.0 / 16 ? std::min<Clock::duration>(rest, kLongRest / 4) : rest;
+  Clock::duration rest_after_batch(double fullness, Time now, bool has_new_library = false) {
+    const bool was_quiet = now - kLongRest / 2 > rest_ends_;
+    // Libraries come in groups, and are what the watch is for.
+    rest_ = was_quiet || has_new_library ? kShortRest : std::min(2 * rest_, kLongRest);
+    const Clock::duration longest = fullness > 1.0 / 4    ? Clock::duration()
+                                    : fullness > 1.0 / 16 ? kLongRest / 4
+                                                          : kLongRest;
+    const Clock::duration rest = std::min(rest_, longest);
+    rest_ends_ = now + rest;
+    return rest;
   }
 
  private:
-  Time paid_until_ = Time::min();
+  Clock::duration rest_ = kShortRest;
+  Time rest_ends_ = Time::min();
 };
 
 }  // namespace nvpe

@@ -23,9 +23,10 @@
 #include "service/engine/requests.h"
 #include "service/engine/status.h"
 #include "service/engine/watchdog.h"
-#include "service/host/alarm.h"
+#include "service/host/event_loop.h"
 #include "service/host/lasting_number.h"
 #include "service/host/lookups.h"
+#include "service/host/other_users.h"
 #include "service/host/pipe_server.h"
 #include "service/host/registry_watch.h"
 #include "service/host/volume_watches.h"
@@ -39,8 +40,10 @@ using namespace std::chrono_literals;
 
 constexpr auto kTick = 5min;
 constexpr auto kSettingsSettleTime = 500ms;  // editors write in several steps
+constexpr auto kHandleLingerTime = 300ms;
 constexpr auto kRememberDelay = 1s;
 constexpr auto kCompactionDelay = 5s;
+constexpr auto kGroupLookupInterval = 1h;
 constexpr auto kLongestStart = 5s;
 constexpr auto kLongestStop = 10s;
 
@@ -52,12 +55,12 @@ class Host::Loop {
 
   bool run() {
     reporter_.emit({EventId::started, formatted("nvpe {} started.", kVersion)});
-    const RegistryWatch registry({kPoliciesKey, kProfileListKey, kCodeIntegrityKey}, [this] {
+    const RegistryWatch registry({kPoliciesKey, kProfileListKey, kCodeIntegrityKey, kSyncRootsKey}, [this] {
       asio::post(io_, [this] { refresh_alarm_.ring_by(Clock::now() + kSettingsSettleTime); });
     });
     tick();
     compact(Compact::if_grown);
-    io_.run();
+    loop_.run();
     remember_disk();
     reporter_.flush(Clock::now(), true);
     const Time deadline = Clock::now() + kLongestStop;
@@ -80,6 +83,7 @@ class Host::Loop {
     const std::future<void> released = done->get_future();
     asio::post(io_, [this, watch, done] {
       volumes_.release(watch);
+      release_workers_handles();
       done->set_value();
       refresh_alarm_.ring_after(30s);  // in case the volume stays after all
     });
@@ -145,9 +149,15 @@ class Host::Loop {
     const Time now = Clock::now();
     const std::size_t environments = engine_.inventory().environments().size();
     engine_.finish(std::move(results), now);
+    idle_alarm_.ring_after(kHandleLingerTime);
     if (engine_.inventory().environments().size() != environments) remember_alarm_.ring_by(now + kRememberDelay);
     metrics_.note_possible_change(now);
     pump();
+  }
+
+  void release_workers_handles() {
+    library_thread_.post([this] { library_worker_.release_handles(); });
+    folder_thread_.post([this] { folder_worker_.release_handles(); });
   }
 
   void remember_environments() { saved_.remember(engine_.environments_to_remember()); }
@@ -183,6 +193,7 @@ class Host::Loop {
     if (driver_.gpus.empty()) driver_lookup_.ask(platform::read_driver);  // at boot it may not be up yet
     if (token_check_failure_) token_check_failure_ = token_check_failure_in(options_.data_folder);
     accounts_.doubt_missing();
+    update_groups();
     refresh(PolicyWait::until_settled);
     remember_disk();
     if (heartbeat_.is_due(Clock::now())) {
@@ -199,12 +210,17 @@ class Host::Loop {
     watch_data_folder();
     try {
       MachineFacts machine = platform::read_machine(mdm_rules_);
-      machine_problem_ = machine.app_control_problem;
+      saved_.remember(mdm_rules_.cache());
+      machine_problem_.reset();
+      if (machine.unreadable_policy)
+        machine_problem_ = formatted("The AppLocker policy {} cannot be read. Close the program that has it open.",
+                                     *machine.unreadable_policy);
       keeper_.refresh(machine.app_control, wait, now);
       machine.app_control = keeper_.app_control();
       machine.token_check_failure = token_check_failure_;
       machine.driver = driver_;
       machine.accounts = accounts_.known();
+      machine.groups = groups_;
       if (const std::optional<Settings>& settings = keeper_.settings()) {
         if (accounts_.has_questions(*settings)) look_up_accounts(*settings);
         engine_.configure(*settings, std::move(machine), now);
@@ -227,16 +243,23 @@ class Host::Loop {
     account_lookup_.ask([settings] { return platform::look_up_accounts(settings); });
   }
 
+  void update_groups() {
+    const std::set<Sid> users = engine_.blocking_users();
+    if ((users.empty() && groups_.empty()) || Clock::now() < next_group_lookup_) return;
+    next_group_lookup_ = Clock::now() + kGroupLookupInterval;
+    group_lookup_.ask([users] { return look_up_groups(users); });
+  }
+
   void watch_settings_file() {
     if (settings_watch_) return;
     const std::string& file = options_.settings.file_name;
     const auto changed = [this] { refresh_alarm_.ring_after(kSettingsSettleTime); };
-    const auto on_path = [&file, changed](std::string_view path, bool /*is_removal*/) {
+    const auto on_path = [&file, changed](std::string_view path, FolderWatch::Action /*action*/) {
       if (equal_folded(name_of(path), name_of(file))) changed();
     };
     try {
       settings_watch_.emplace(
-          io_, std::string(parent_of(file)),
+          loop_, std::string(parent_of(file)),
           FILE_NOTIFY_CHANGE_FILE_NAME | FILE_NOTIFY_CHANGE_LAST_WRITE | FILE_NOTIFY_CHANGE_SECURITY, false,
           FolderWatch::Callbacks{on_path, [] {}, changed, [this](const IoError&) { settings_watch_.reset(); }});
     } catch (const IoError&) {
@@ -248,12 +271,12 @@ class Host::Loop {
   void watch_data_folder() {
     if (data_watch_) return;
     const auto changed = [this] { restock_alarm_.ring_after(kRememberDelay); };
-    const auto on_path = [changed](std::string_view /*path*/, bool is_removal) {
-      if (is_removal) changed();
+    const auto on_path = [changed](std::string_view /*path*/, FolderWatch::Action action) {
+      if (action == FolderWatch::Action::removed) changed();
     };
     try {
       data_watch_.emplace(
-          io_, options_.data_folder, FILE_NOTIFY_CHANGE_DIR_NAME, false,
+          loop_, options_.data_folder, FILE_NOTIFY_CHANGE_DIR_NAME, false,
           FolderWatch::Callbacks{on_path, [] {}, changed, [this](const IoError&) { data_watch_.reset(); }});
     } catch (const IoError&) {
       return;  // each tick looks anyway
@@ -269,7 +292,21 @@ class Host::Loop {
       if (problem) state.problems.push_back(*problem);
     }
     add_all(state.problems, stuck_workers_);
+    if (!state.problems.empty() || !engine_.store_problems().empty()) state.warnings = describe_locks();
+    for (const std::string& warning : keeper_.warnings()) state.warnings.push_back(warning + '.');
     return state;
+  }
+
+  // Of the files that users can open, and so lock.
+  std::vector<std::string> describe_locks() const {
+    const MachineFacts& machine = engine_.scope().machine();
+    const std::string published = join_path(options_.data_folder, kPublishedFolderName);
+    std::vector<std::string> paths{options_.settings.file_name, join_path(options_.data_folder, kPublishedSettingsFile),
+                                   join_path(published, kLedgerName), join_path(published, kHoldsName)};
+    if (machine.unreadable_policy) paths.push_back(*machine.unreadable_policy);
+    std::vector<std::string> locks;
+    for (const std::string& path : paths) add_all(locks, describe_locks_on(path, machine));
+    return locks;
   }
 
   Status admin_status() const { return status_for({.is_admin = true, .sids = {}}, engine_, host_state()); }
@@ -289,7 +326,8 @@ class Host::Loop {
     return reply;
   }
 
-  asio::io_context io_{1};
+  EventLoop loop_;
+  asio::io_context& io_ = loop_.io();
   HostOptions options_;
   EventSink& log_;
   Reporter reporter_;
@@ -308,7 +346,9 @@ class Host::Loop {
                               replace_file(*own_disk_, join_path(options_.data_folder, kMetricsFile), text);
                             }};
 
-  MdmRules mdm_rules_;
+  MdmRules mdm_rules_{saved_.app_locker()};
+  GroupsByUser groups_;
+  Time next_group_lookup_;
   AccountBook accounts_;
   Driver driver_;
   std::optional<std::string> token_check_failure_ = "it has not been tried yet";
@@ -321,6 +361,10 @@ class Host::Loop {
                                      accounts_.learn(found);
                                      refresh(PolicyWait::until_settled);
                                    }};
+  Lookup<GroupsByUser> group_lookup_{io_, [this](GroupsByUser found) {
+                                       groups_ = std::move(found);
+                                       refresh(PolicyWait::until_settled);
+                                     }};
 
   // Each worker has its own disks, and comes before its thread so that it outlives the work in hand.
   RestrictedDisks library_disks_;
@@ -334,16 +378,17 @@ class Host::Loop {
   WorkThread folder_thread_{io_};
   WorkThread compaction_thread_{io_};
 
-  Alarm work_alarm_{io_, [this] { pump(); }};
-  Alarm tick_alarm_{io_, [this] { tick(); }};
-  Alarm refresh_alarm_{io_, [this] { refresh(PolicyWait::until_settled); }};
-  Alarm remember_alarm_{io_, [this] { remember_environments(); }};
-  Alarm restock_alarm_{io_, [this] {
+  Alarm work_alarm_{loop_, [this] { pump(); }};
+  Alarm idle_alarm_{loop_, [this] { release_workers_handles(); }};
+  Alarm tick_alarm_{loop_, [this] { tick(); }};
+  Alarm refresh_alarm_{loop_, [this] { refresh(PolicyWait::until_settled); }};
+  Alarm remember_alarm_{loop_, [this] { remember_environments(); }};
+  Alarm restock_alarm_{loop_, [this] {
                          refresh(PolicyWait::until_settled);
                          remember_disk();
                        }};
-  Alarm compaction_alarm_{io_, [this] { compact(Compact::if_grown); }};
-  VolumeWatches volumes_{io_, engine_, reporter_, options_.service, [this] { pump(); }};
+  Alarm compaction_alarm_{loop_, [this] { compact(Compact::if_grown); }};
+  VolumeWatches volumes_{loop_, engine_, reporter_, options_.service, [this] { pump(); }};
   std::optional<FolderWatch> settings_watch_;
   std::optional<FolderWatch> data_watch_;
   PipeServer pipe_{io_,

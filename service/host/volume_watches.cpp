@@ -8,9 +8,9 @@
 
 namespace nvpe::win {
 
-VolumeWatches::VolumeWatches(boost::asio::io_context& io, Reconciler& engine, Reporter& reporter,
-                             SERVICE_STATUS_HANDLE service, std::function<void()> on_news)
-    : io_(io), engine_(engine), reporter_(reporter), service_(service), on_news_(std::move(on_news)) {}
+VolumeWatches::VolumeWatches(EventLoop& loop, Reconciler& engine, Reporter& reporter, SERVICE_STATUS_HANDLE service,
+                             std::function<void()> on_news)
+    : loop_(loop), engine_(engine), reporter_(reporter), service_(service), on_news_(std::move(on_news)) {}
 
 void VolumeWatches::update() {
   const std::vector<std::string> wanted = engine_.scope().volumes_to_watch();
@@ -44,9 +44,14 @@ std::vector<std::string> VolumeWatches::problems() const {
 void VolumeWatches::arm(const std::string& volume, Watched& watched) {
   const auto callbacks = [&](bool is_folder) {
     return FolderWatch::Callbacks{
-        .on_path = [this, is_folder](
-                       std::string path,
-                       bool is_removal) { engine_.on_change({std::move(path), is_folder, is_removal}, Clock::now()); },
+        .on_path =
+            [this, is_folder](std::string path, FolderWatch::Action action) {
+              engine_.on_change({.path = std::move(path),
+                                 .is_folder = is_folder,
+                                 .is_removal = action == FolderWatch::Action::removed,
+                                 .is_write = action == FolderWatch::Action::written},
+                                Clock::now());
+            },
         .on_batch_end = on_news_,
         .on_overflow =
             [this, volume] {
@@ -55,9 +60,9 @@ void VolumeWatches::arm(const std::string& volume, Watched& watched) {
             },
         .on_failure = [this, &watched](const IoError& error) { give_up(watched, error.what()); }};
   };
-  watched.folders.emplace(io_, volume, FILE_NOTIFY_CHANGE_DIR_NAME, true, callbacks(true));
+  watched.folders.emplace(loop_, volume, FILE_NOTIFY_CHANGE_DIR_NAME, true, callbacks(true));
   const FolderWatch& files = watched.files.emplace(
-      io_, volume, FILE_NOTIFY_CHANGE_FILE_NAME | FILE_NOTIFY_CHANGE_SIZE | FILE_NOTIFY_CHANGE_LAST_WRITE, true,
+      loop_, volume, FILE_NOTIFY_CHANGE_FILE_NAME | FILE_NOTIFY_CHANGE_SIZE | FILE_NOTIFY_CHANGE_LAST_WRITE, true,
       callbacks(false));
   watched.problem.clear();
   if (service_ == nullptr) return;

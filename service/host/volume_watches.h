@@ -12,7 +12,7 @@ namespace nvpe::win {
 class VolumeWatches {
  public:
   // `on_news` runs after the engine has been told something. Without `service`, ejection goes unheard.
-  VolumeWatches(boost::asio::io_context& io, Reconciler& engine, Reporter& reporter, SERVICE_STATUS_HANDLE service,
+  VolumeWatches(EventLoop& loop, Reconciler& engine, Reporter& reporter, SERVICE_STATUS_HANDLE service,
                 std::function<void()> on_news);
 
   // Watches what the engine's scope needs, and has each newly watched volume scanned.
@@ -34,7 +34,7 @@ class VolumeWatches {
   void arm(const std::string& volume, Watched& watched);
   void give_up(Watched& watched, const std::string& problem);
 
-  boost::asio::io_context& io_;
+  EventLoop& loop_;
   Reconciler& engine_;
   Reporter& reporter_;
   SERVICE_STATUS_HANDLE service_;

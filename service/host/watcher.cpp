@@ -1,13 +1,12 @@
 #include "service/host/watcher.h"
 
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/steady_timer.hpp>
 #include <boost/asio/windows/overlapped_ptr.hpp>
 #include <boost/asio/windows/stream_handle.hpp>
 
 #include "core/base/path.h"
 #include "core/env/names.h"
 #include "service/engine/watch_pace.h"
+#include "service/host/event_loop.h"
 
 namespace nvpe::win {
 
@@ -16,9 +15,12 @@ namespace asio = boost::asio;
 // The pending read owns this, so the buffer lives until the kernel is done with it.
 class FolderWatch::Reader : public std::enable_shared_from_this<Reader> {
  public:
-  Reader(asio::io_context& io, const std::string& folder, DWORD filter, bool recursive, Callbacks callbacks)
-      : handle_(io),
-        pause_(io),
+  Reader(EventLoop& loop, const std::string& folder, DWORD filter, bool recursive, Callbacks callbacks)
+      : handle_(loop.io()),
+        pause_(loop,
+               [this] {
+                 if (handle_.is_open()) read();
+               }),
         prefix_(join_path(folder, "")),
         filter_(filter),
         recursive_(recursive),
@@ -62,36 +64,38 @@ class FolderWatch::Reader : public std::enable_shared_from_this<Reader> {
       read();  // armed first, so that the scan misses nothing
       return callbacks_.on_overflow();
     }
-    const bool has_library = report_paths();
+    const bool has_new_library = report_paths();
     const Clock::duration rest =
-        pace_.rest_after_batch(static_cast<double>(size) / capacity(), Clock::now(), has_library);
+        pace_.rest_after_batch(static_cast<double>(size) / capacity(), Clock::now(), has_new_library);
     if (rest == Clock::duration::zero()) {
       read();
     } else {
-      pause_.expires_after(rest);
-      pause_.async_wait([self = shared_from_this()](boost::system::error_code) {
-        if (self->handle_.is_open()) self->read();
-      });
+      pause_.ring_after(rest);
     }
     callbacks_.on_batch_end();
   }
 
-  // Returns whether a library is among them.
+  static Action action_of(DWORD code) {
+    if (code == FILE_ACTION_MODIFIED) return Action::written;
+    return code == FILE_ACTION_REMOVED || code == FILE_ACTION_RENAMED_OLD_NAME ? Action::removed : Action::added;
+  }
+
+  // Returns whether a library was created or moved in.
   bool report_paths() {
-    bool has_library = false;
+    bool has_new_library = false;
     for (auto* at = reinterpret_cast<const std::byte*>(buffer_.data());;) {
       const auto& change = *reinterpret_cast<const FILE_NOTIFY_INFORMATION*>(at);
-      const bool is_removal = change.Action == FILE_ACTION_REMOVED || change.Action == FILE_ACTION_RENAMED_OLD_NAME;
+      const Action action = action_of(change.Action);
       const std::string path = prefix_ + narrow({&change.FileName[0], change.FileNameLength / sizeof(wchar_t)});
-      has_library = has_library || is_library_name(path);
-      callbacks_.on_path(path, is_removal);
-      if (change.NextEntryOffset == 0) return has_library;
+      has_new_library = has_new_library || (action == Action::added && is_library_name(path));
+      callbacks_.on_path(path, action);
+      if (change.NextEntryOffset == 0) return has_new_library;
       at += change.NextEntryOffset;
     }
   }
 
   asio::windows::stream_handle handle_;
-  asio::steady_timer pause_;
+  Alarm pause_;
   WatchPace pace_;
   std::string prefix_;
   DWORD filter_;
@@ -101,9 +105,8 @@ class FolderWatch::Reader : public std::enable_shared_from_this<Reader> {
   std::vector<DWORD> buffer_ = std::vector<DWORD>((recursive_ ? 256 << 10 : 16 << 10) / sizeof(DWORD));
 };
 
-FolderWatch::FolderWatch(asio::io_context& io, const std::string& folder, DWORD filter, bool recursive,
-                         Callbacks callbacks)
-    : reader_(std::make_shared<Reader>(io, folder, filter, recursive, std::move(callbacks))) {
+FolderWatch::FolderWatch(EventLoop& loop, const std::string& folder, DWORD filter, bool recursive, Callbacks callbacks)
+    : reader_(std::make_shared<Reader>(loop, folder, filter, recursive, std::move(callbacks))) {
   reader_->read();
 }
 

@@ -6,23 +6,22 @@
 
 #include <functional>
 
-namespace boost::asio {
-class io_context;
-}
-
 namespace nvpe::win {
+
+class EventLoop;
 
 class FolderWatch {
  public:
+  enum class Action { added, removed, written };
+
   struct Callbacks {
-    std::function<void(std::string path, bool is_removal)> on_path;
+    std::function<void(std::string path, Action action)> on_path;
     std::function<void()> on_batch_end;
     std::function<void()> on_overflow;
     std::function<void(const IoError&)> on_failure;  // the watch has ended
   };
 
-  FolderWatch(boost::asio::io_context& io, const std::string& folder, DWORD filter, bool recursive,
-              Callbacks callbacks);
+  FolderWatch(EventLoop& loop, const std::string& folder, DWORD filter, bool recursive, Callbacks callbacks);
   FolderWatch(const FolderWatch&) = delete;
   FolderWatch& operator=(const FolderWatch&) = delete;
   ~FolderWatch();

@@ -29,6 +29,12 @@ class WorkThread {
     });
   }
 
+  // For work that has no result and throws nothing.
+  template <class Work>
+  void post(Work work) {
+    boost::asio::post(thread_, std::move(work));
+  }
+
   // False if the work in hand has not ended by then.
   bool finish_by(std::chrono::steady_clock::time_point deadline) {
     std::packaged_task<void()> marker([] {});

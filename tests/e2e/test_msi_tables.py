@@ -98,7 +98,7 @@ def test_the_programs_stand_alone_with_version_and_manifest():
     for name in ("nvpesvc.exe", "nvpectl.exe", "nvpenotify.exe"):
         image = pefile.PE(BUILD / "windows" / name)
         imported = {entry.dll.decode().lower() for entry in image.DIRECTORY_ENTRY_IMPORT}
-        assert imported <= {f"{dll}.dll" for dll in "advapi32 kernel32 msvcrt ntdll user32 ws2_32 bcrypt".split()}
+        assert imported <= {f"{dll}.dll" for dll in "advapi32 authz kernel32 msvcrt ntdll user32 ws2_32 bcrypt".split()}
         assert image.OPTIONAL_HEADER.DllCharacteristics & 0x160 == 0x160
         assert image.FileInfo[0][0].StringTable[0].entries[b"OriginalFilename"] == name.encode()
         assert b">true</longPathAware>" in image.__data__[:]

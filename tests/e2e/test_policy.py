@@ -47,6 +47,22 @@ def test_a_value_that_is_set_applies_within_seconds(lab, policy):
     wait_until(lambda: lab.ask("status")["mode"] == "audit", seconds=10)
 
 
+def test_an_unknown_value_is_reported_and_only_a_near_miss_forces_audit_mode(lab, policy):
+    lab.put("a.dll", dlls.dll())
+    policy("from_a_newer_nvpe", 1)
+    lab.start()
+    lab.ask("reload")
+    lab.wait_for("a.dll", "patched", seconds=10)
+    status = lab.ask("status")
+    assert not status["problems"] and "from_a_newer_nvpe" in status["warnings"][0]
+    assert "from_a_newer_nvpe" in lab.events(307)[0]
+    policy("excludes", ["frozen"])
+    lab.ask("reload")
+    lab.write("b.dll", dlls.dll())
+    lab.wait_for("b.dll", "needs-patch")
+    assert 'misspelling of "exclude"' in lab.ask("status")["audit_reason"]
+
+
 def test_an_account_is_looked_up_without_holding_up_the_start(lab):
     lab.put("a.dll", dlls.dll())
     lab.wine.put(lab.settings, lab.settings_text() + b"act_as = 'nobody-at-all'\n")

@@ -1,5 +1,6 @@
 #include "core/security/app_locker.h"
 
+#include "service/engine/saved_state.h"
 #include "tests/support/patch_fixture.h"
 
 namespace nvpe::testing {
@@ -17,7 +18,10 @@ struct AppLockerByMdm : PatchFixture {
   MdmRules rules;
 
   std::string verdict() {
-    const MdmRules::Verdict found = rules.check(disk, folder);
+    const MdmRules::Verdict found = rules.check(disk, folder, [&](const std::string& path) {
+      return disk.volume().nodes.contains(folded(path)) ? std::optional(Stamp{0, disk.at(path).modified})
+                                                        : std::nullopt;
+    });
     if (found.unreadable) return "cannot be read";
     return found.are_enforced ? "AppLocker enforces" : "";
   }
@@ -55,6 +59,20 @@ TEST_F(AppLockerByMdm, ALockChangesNothingUnlessThePolicyHasChanged) {
   policy.is_locked = true;
   EXPECT_EQ(verdict(), "");
   ++policy.modified;
+  EXPECT_EQ(verdict(), "cannot be read");
+}
+
+TEST_F(AppLockerByMdm, NeitherDoesALockOnAFolderOrOneThatOutlastsARestart) {
+  for (const char* mode : {"Enabled", "AuditOnly"}) {
+    disk.volume().before_step = nullptr;
+    const std::string expected = verdict_on(collection(mode, rule));
+    SavedState(disk, kData).remember(rules.cache());
+    rules = MdmRules(SavedState(disk, kData).app_locker());
+    disk.volume().before_step = [](const Step& step) { throw IoError(Fault::busy, "open", step.path, "locked"); };
+    EXPECT_EQ(verdict(), expected);
+  }
+  ++disk.at(grouping).modified;
+  EXPECT_EQ(verdict(), "cannot be read");
   EXPECT_EQ(verdict(), "cannot be read");
 }
 

@@ -84,6 +84,32 @@ TEST_F(InstallsTest, AFloodIsBoundedAndCrowdsOutNobodyElse) {
   EXPECT_EQ(installs(ana).size(), 1);
 }
 
+TEST_F(InstallsTest, OnASharedVolumeAFloodCrowdsOutOnlyItsOwnUser) {
+  install_environment(disk, R"(D:\envs\ana)", kAna);
+  for (std::size_t i = 0; i <= kMaxInstallFolders; ++i) install_environment(disk, formatted(R"(D:\envs\{})", i), kBo);
+  start();
+  hear(R"(D:\envs\ana\Lib\site-packages\a-1.dist-info)");
+  for (std::size_t i = 0; i <= kMaxInstallFolders; ++i) {
+    now += 1ms;
+    hear(formatted(R"(D:\envs\{}\Lib\site-packages\a.dist-info)", i));
+    hear(formatted(R"(D:\no environment\{}\site-packages\a.dist-info)", i));
+  }
+  EXPECT_EQ(engine->installs().folders().size(), 2 * kMaxInstallFolders + 1);
+  EXPECT_EQ(std::ranges::count(installs(ana), R"(D:\envs\ana)", &Install::environment), 1);
+}
+
+TEST_F(InstallsTest, AFloodInOneOfAUsersEnvironmentsSparesTheOthers) {
+  for (const char* top : {R"(C:\ProgramData\a)", R"(C:\ProgramData\b)"}) install_environment(disk, top, kAna);
+  start();
+  hear(R"(C:\ProgramData\a\Lib\site-packages\a-1.dist-info)");
+  for (std::size_t i = 0; i <= kMaxInstallFolders; ++i) {
+    now += 1ms;
+    hear(formatted(R"(C:\ProgramData\b\{}\site-packages\a.dist-info)", i));
+  }
+  EXPECT_EQ(engine->installs().folders().size(), kMaxInstallFolders);
+  EXPECT_EQ(installs(ana).size(), 2);
+}
+
 TEST_F(InstallsTest, NothingIsToldOfWhatWasInstalledWhileOffInAuditModeOrExcluded) {
   start();
   EXPECT_TRUE(installs_for(ana, *engine, now).may_warn_of_commit);

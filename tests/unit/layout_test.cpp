@@ -94,7 +94,7 @@ TEST_F(HostileTest, AMarkerDroppedIntoAnAdminsFolder) {
   disk.put(R"(C:\ProgramData\Game\pyvenv.cfg)", "");
   disk.make_folder(R"(C:\ProgramData\Game\conda-meta)");
   expect_nothing_gained(disk.at(kAdminsGame));
-  EXPECT_CONTAINS(reason(kAdminsGame), "markers belong to the environment's owner");
+  EXPECT_CONTAINS(reason(kAdminsGame), "a file that another user added");
 }
 
 TEST_F(HostileTest, AMarkerThatIsAHardLinkToAnAdminsFile) {

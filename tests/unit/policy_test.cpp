@@ -86,6 +86,41 @@ TEST_F(SettingsKeeperTest, AValueAppliesOnceTheKeyIsQuietAndStopsWithinAMinute) 
   EXPECT_FALSE(keeper->next_refresh());
 }
 
+TEST_F(SettingsKeeperTest, AnUnknownPolicyValueIsReportedOnceAndTheOthersApply) {
+  for (const char* name : {"send_telemetry", "notify_admins", "max_size", "root_depth", "boost"}) {
+    events.clear();
+    policy = {value(name, "1"), value("exclude", "frozen")};
+    restart();
+    wait(1min);
+    hear();
+    EXPECT_FALSE(keeper->problem());
+    EXPECT_EQ(keeper->settings(), Settings{.exclude = {R"(**\frozen)"}}) << name;
+    EXPECT_CONTAINS(joined(keeper->warnings(), ""), "has no such setting, and ignores it");
+    EXPECT_FALSE(messages(EventId::settings_warning).empty());
+    events.clear();
+    hear();
+    EXPECT_TRUE(messages(EventId::settings_warning).empty());
+  }
+}
+
+TEST_F(SettingsKeeperTest, AMisspelledPolicyValueForcesAuditModeButStopsNoRestoring) {
+  file = "[[root]]\npath = 'D:\\env'\nmode = 'patch'";
+  restart();
+  for (const char* name : {"mdoe", "Excludes", "exlcude", "roots", "HardLinks", "hard-link", "singed"}) {
+    set_policy({value(name, "x")});
+    wait(1min);
+    const Scope scope(keeper->settings().value(), machine);
+    EXPECT_EQ(scope.mode_at(kDll), Mode::audit) << name;
+    EXPECT_CONTAINS(scope.audit_reason().value_or(""), "looks like a misspelling");
+  }
+  set_policy({value("mode", "restore"), value("roots", "x")});
+  wait(1min);
+  EXPECT_EQ(Scope(keeper->settings().value(), machine).mode(), Mode::restore);
+  set_policy({});
+  wait(1min);
+  EXPECT_EQ(Scope(keeper->settings().value(), machine).mode(), Mode::patch);
+}
+
 TEST_F(SettingsKeeperTest, ReloadTakesWhatIsThere) {
   policy = kStrict;
   app_control = "AppLocker";

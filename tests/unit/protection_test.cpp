@@ -146,7 +146,7 @@ TEST_F(ProtectionTest, NorAnotherUsersByHidingWhoMadeTheMarkerOrTheLink) {
 TEST_F(ProtectionTest, NorByGivingAFolderACachesMarker) {
   install_course();
   disk.volume().creator = Sid::administrators();
-  const std::vector<std::string> lookalikes{R"(C:\ProgramData\course\pkgs2)",
+  const std::vector<std::string> lookalikes{R"(C:\ProgramData\course\envs\pkgs2)",
                                             R"(C:\ProgramData\course\Lib\site-packages\mypkgs)"};
   for (const std::string& folder : lookalikes) disk.put(join_path(folder, "a.dll"), make_dll());
   disk.put(join_path(lookalikes[1], "urls.txt"), "");

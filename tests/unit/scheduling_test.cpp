@@ -320,12 +320,41 @@ TEST_F(SchedulingTest, RestoreModeSaysWhenItHasDoneAllItCan) {
   EXPECT_EQ(disk.at(R"(D:\v\copy.dll)").bytes, make_dll());
 }
 
+TEST_F(SchedulingTest, AFileThatIsBeingWrittenCostsOneOpenEvery20Milliseconds) {
+  const std::string library = put_environment(R"(D:\x)");
+  disk.at(library).is_being_written = true;
+  start();
+  steps.clear();
+  run_for(300ms);
+  EXPECT_EQ(count_steps("settled"), 15);
+  EXPECT_EQ(steps.size(), 15);
+  disk.at(library).is_being_written = false;
+  run_for(20ms);
+  EXPECT_EQ(state(library), "patched");
+}
+
+TEST_F(SchedulingTest, TheNotificationOfItsOwnEditCausesNoReadAndHidesNoOtherWrite) {
+  const std::string library = put_environment(R"(D:\x)");
+  start();
+  const auto notify = [&] {
+    steps.clear();
+    engine->on_change({.path = library, .is_write = true}, now);
+    run_for(20ms);
+  };
+  notify();
+  EXPECT_EQ(count_steps("read", library), 0);
+  EXPECT_EQ(state(library), "patched");
+  disk.overwrite(library, make_dll());
+  notify();
+  EXPECT_FALSE(has_defect(disk.at(library).bytes));
+}
+
 TEST(WatchPace, IsQuickAfterCalmAndNoBusierThanItsLongRestInAStream) {
   WatchPace pace;
   Time now = Clock::now();
   int batches = 0;
   for (const Time end = now + 80s; now < end; ++batches) now += pace.rest_after_batch(0.001, now);
-  EXPECT_NEAR(batches, 1000, 20);
+  EXPECT_NEAR(batches, 1000, 5);
   EXPECT_EQ(pace.rest_after_batch(0.1, now), 20ms);
   EXPECT_EQ(pace.rest_after_batch(0.5, now), 0ms);
   EXPECT_EQ(pace.rest_after_batch(0.001, now, true), WatchPace::kShortRest);
