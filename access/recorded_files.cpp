@@ -42,6 +42,7 @@ bool restore_at(const std::string& path, const Identity& file, const Scope& scop
     outcome = access.visit(place, path, restore).outcome;
   }
   if (outcome.edited || may_be_patched(outcome)) steps.report(path, outcome);
+  if (may_be_patched(outcome) && !outcome.unrecorded) steps.on_recorded_file_left();
   return may_be_patched(outcome) || identity_of(outcome) == file;
 }
 

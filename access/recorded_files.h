@@ -15,6 +15,8 @@ struct RestoreSteps {
   // For each file that was restored or may still be patched, and each folder that could not be searched.
   std::function<void(const std::string& path, const Outcome& outcome)> report;
   std::function<void()> on_folder = [] {};
+  // Right after `report`, for a file that was found by its id and may still be patched.
+  std::function<void()> on_recorded_file_left = [] {};
 };
 
 // The files with GPU code that a search has dealt with.

@@ -36,10 +36,12 @@ constexpr int kExitNeedsAttention = 1;
 constexpr int kExitBadUsage = 2;
 constexpr int kExitDenied = 4;
 constexpr int kExitFatal = 5;
+constexpr std::size_t kMostFilesNamed = 5;  // in the installer's error; its log has them all
 
 struct Arguments {
   bool console = false;
   bool restore = false;
+  bool uninstalling = false;
   std::string config;
   std::string data_dir;
 };
@@ -132,6 +134,12 @@ int restore_everything(const Arguments& arguments) {
     const RestoreResult result = restore_once(settings, machine, disks, ledgers, history, reporter, *own_disk, guard);
     for (const std::string& line : result.left) log.trace("Not restored: " + line);
     log.trace(formatted("Restored {}; {} left.", counted(result.restored, "file"), result.left.size()));
+    if (arguments.uninstalling) {
+      if (result.unfinished.empty()) return 0;
+      const std::string files = some_of(result.unfinished, kMostFilesNamed);
+      platform::write(platform::Stream::output, printable(files) + '\n');
+      return kExitNeedsAttention;
+    }
     if (would_service_patch_again()) {
       log.emit({EventId::not_restored,
                 "The service is running, and will patch the files again. Stop it first, or set mode = \"restore\"."});
@@ -147,8 +155,11 @@ int run(std::vector<std::string> words) {
   CLI::App app("The nvpe service. Windows starts it; nvpectl controls it.", "nvpesvc");
   app.set_version_flag("--version", formatted("nvpesvc {} (LIEF {})", kVersion, lief_version()));
   auto* console = app.add_flag("--console", arguments.console, "Run in the foreground until Ctrl-C");
-  app.add_flag("--restore", arguments.restore, "Undo every patch once and exit, as uninstalling with RESTORE=1 does")
-      ->excludes(console);
+  auto* restore = app.add_flag("--restore", arguments.restore,
+                               "Undo every patch once and exit, as uninstalling with RESTORE=1 does")
+                      ->excludes(console);
+  // For the installer. It fails only if a recorded file is left, and its last line then names those files.
+  app.add_flag("--uninstalling", arguments.uninstalling)->needs(restore)->group("");
   app.add_option("--config", arguments.config, "Settings, in place of nvpe.toml beside this program")
       ->type_name("FILE");
   app.add_option("--data-dir", arguments.data_dir, "Where the ledger, logs and metrics go")->type_name("DIR");

@@ -15,8 +15,10 @@
 #include "core/base/text.h"
 #include "core/patch/data_folder.h"
 #include "platform/files.h"
+#include "platform/installed.h"
 #include "platform/machine.h"
 #include "platform/processes.h"
+#include "platform/windows/idle_mark.h"
 #include "platform/windows/installation.h"
 #include "platform/windows/siblings.h"
 #include "platform/windows/token.h"
@@ -34,7 +36,7 @@ std::string property(MSIHANDLE session, const std::string& name) {
 }
 
 // The text is a field of the record, never its template, so brackets in it stay text.
-void tell(MSIHANDLE session, INSTALLMESSAGE kind, std::string_view text) {
+void log_message(MSIHANDLE session, INSTALLMESSAGE kind, std::string_view text) {
   PMSIHANDLE record = MsiCreateRecord(1);
   MsiRecordSetStringW(record, 0, L"nvpe: [1]");
   MsiRecordSetStringW(record, 1, wide(printable(text)).c_str());
@@ -47,8 +49,8 @@ UINT action(MSIHANDLE session, Work work) {
     work();
     return ERROR_SUCCESS;
   } catch (const std::exception& error) {
-    tell(session, INSTALLMESSAGE_INFO, error.what());
-    tell(session, INSTALLMESSAGE_ERROR, error.what());
+    log_message(session, INSTALLMESSAGE_INFO, error.what());
+    log_message(session, INSTALLMESSAGE_ERROR, error.what());
     return ERROR_INSTALL_FAILURE;
   }
 }
@@ -79,12 +81,24 @@ void keep_previous_settings() {
   }
 }
 
-void set_recovery() {
-  using ServiceHandle = Owned<SC_HANDLE, CloseServiceHandle>;
+void replace_settings(const std::string& bytes) {
+  keep_previous_settings();
+  replace_file(*platform::open_disk(Links::follow), settings_path(), bytes);
+  close_to_users(settings_path());
+}
+
+using ServiceHandle = Owned<SC_HANDLE, CloseServiceHandle>;
+
+ServiceHandle open_service() {
   const ServiceHandle manager(OpenSCManagerW(nullptr, nullptr, SC_MANAGER_CONNECT));
-  const ServiceHandle service(manager ? OpenServiceW(manager.get(), kServiceName, SERVICE_CHANGE_CONFIG | SERVICE_START)
-                                      : nullptr);
+  ServiceHandle service(manager ? OpenServiceW(manager.get(), kServiceName, SERVICE_CHANGE_CONFIG | SERVICE_START)
+                                : nullptr);
   check(service, "open", "the service");
+  return service;
+}
+
+void set_recovery() {
+  const ServiceHandle service = open_service();
   std::array<SC_ACTION, 3> restarts{
       {{SC_ACTION_RESTART, 10'000}, {SC_ACTION_RESTART, 60'000}, {SC_ACTION_RESTART, 600'000}}};
   SERVICE_FAILURE_ACTIONSW actions{24 * 60 * 60, nullptr, nullptr, static_cast<DWORD>(restarts.size()),
@@ -97,8 +111,13 @@ void set_recovery() {
         "set the recovery of", "the service");
 }
 
-// Returns the exit code, and copies the output to the installer's log.
-DWORD run_logged(MSIHANDLE session, const std::string& program, std::wstring command_line) {
+struct Ending {
+  DWORD code = 0;
+  std::string last_line{};
+};
+
+// Copies the output to the installer's log.
+Ending run_logged(MSIHANDLE session, const std::string& program, std::wstring command_line) {
   SECURITY_ATTRIBUTES inherited{sizeof inherited, nullptr, TRUE};
   HANDLE read_end = nullptr;
   HANDLE write_end = nullptr;
@@ -122,16 +141,32 @@ DWORD run_logged(MSIHANDLE session, const std::string& program, std::wstring com
   std::array<char, 4096> piece{};
   for (DWORD count = 0; ReadFile(reader.get(), piece.data(), static_cast<DWORD>(piece.size()), &count, nullptr);)
     output.append(piece.data(), count);
-  for (const std::string_view line : split(output, "\r\n")) tell(session, INSTALLMESSAGE_INFO, line);
-  DWORD code = 0;
-  check(WaitForSingleObject(process.get(), INFINITE) == WAIT_OBJECT_0 && GetExitCodeProcess(process.get(), &code),
-        "wait for", program);
-  return code;
+  Ending ending;
+  for (const std::string_view line : split(output, "\r\n")) {
+    log_message(session, INSTALLMESSAGE_INFO, line);
+    ending.last_line = line;
+  }
+  check(
+      WaitForSingleObject(process.get(), INFINITE) == WAIT_OBJECT_0 && GetExitCodeProcess(process.get(), &ending.code),
+      "wait for", program);
+  return ending;
 }
 
-bool has_idle_mark(DWORD id) {
-  const std::wstring name = idle_mark_of(id);
-  return Handle(OpenEventW(SYNCHRONIZE, FALSE, name.c_str())) != nullptr;
+// The service then keeps trying, and patches nothing again. Returns a sentence on the result.
+std::string stay_in_restore_mode() {
+  try {
+    const std::string origin = "property RESTORE";
+    const std::vector<Assignment> change{{"mode", {{"restore", origin}}, origin}};
+    replace_settings(
+        rewritten_settings_file(read_trusted_file(settings_path()).value_or(""), change, platform::variable));
+    // Rolling back the uninstall starts it only if it was running.
+    StartServiceW(open_service().get(), 0, nullptr);
+    if (resolve_settings(change, platform::variable, platform::read_policy()).settings.mode != Mode::restore)
+      return "Group Policy sets the mode, so the service may patch the files again. Set that policy to restore.";
+    return "The service is now in restore mode, and restores each file as soon as it can.";
+  } catch (const std::exception& error) {
+    return formatted("Restore mode could not be turned on: {}.", error.what());
+  }
 }
 
 // Only if it runs from the install folder. Returns whether it did.
@@ -173,10 +208,7 @@ UINT __stdcall write_settings(MSIHANDLE session) {
   return action(session, [&] {
     const std::string order = property(session, "CustomActionData");
     if (order == "delete") DeleteFileW(wide(settings_path()).c_str());
-    if (!order.starts_with('=')) return;
-    keep_previous_settings();
-    replace_file(*platform::open_disk(Links::follow), settings_path(), boost::algorithm::unhex(order.substr(1)));
-    close_to_users(settings_path());
+    if (order.starts_with('=')) replace_settings(boost::algorithm::unhex(order.substr(1)));
   });
 }
 
@@ -187,12 +219,18 @@ UINT __stdcall configure_service(MSIHANDLE session) {
   });
 }
 
-// Files that could not be restored are listed, and the uninstall goes on. If nothing could be tried, it fails.
+// It fails the uninstall if a recorded file on a mounted volume is still patched. Whatever else is left is only logged.
 UINT __stdcall restore_files(MSIHANDLE session) {
   return action(session, [&] {
-    const DWORD code = run_logged(session, join_path(program_folder(), "nvpesvc.exe"), L"nvpesvc --restore");
-    if (code > 1)
-      throw std::runtime_error(formatted("restoring failed with exit code {}; the lines above say why", code));
+    const Ending ending =
+        run_logged(session, join_path(program_folder(), "nvpesvc.exe"), L"nvpesvc --restore --uninstalling");
+    if (ending.code == 0) return;
+    throw std::runtime_error(
+        formatted("not uninstalled, because {}: {}. {} Uninstall again once nvpectl status says that restoring has "
+                  "finished, or uninstall "
+                  "without RESTORE=1 to leave the patches in place.",
+                  ending.code == 1 ? "these files could not be restored" : "restoring failed", ending.last_line,
+                  stay_in_restore_mode()));
   });
 }
 
@@ -206,7 +244,7 @@ UINT __stdcall end_idle_programs(MSIHANDLE session) {
         const bool is_idle = equal_folded(process.name, kNotifierName) ||
                              (equal_folded(process.name, kCtlName) && has_idle_mark(process.id));
         if (!is_idle || !end_if_installed(process.id, process.name)) continue;
-        tell(session, INSTALLMESSAGE_INFO, formatted("Ended {} (process {}).", process.name, process.id));
+        log_message(session, INSTALLMESSAGE_INFO, formatted("Ended {} (process {}).", process.name, process.id));
         has_ended_one = true;
       }
       if (has_ended_one) Sleep(500);  // for one that was just started to set its mark

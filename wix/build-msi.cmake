@@ -12,5 +12,9 @@ execute_process(
           -q "UPDATE `Property` SET `Value` = '${secure}' WHERE `Property` = 'SecureCustomProperties'"
   # It drops Permanent="no" too. The minus has uninstalling take the folder off PATH.
           -q "UPDATE `Environment` SET `Name` = '=-*PATH'"
+  # RestoreFiles can fail the uninstall. So it runs at once, when only the service's stop has to be rolled back.
+          -q "UPDATE `InstallExecuteSequence` SET `Sequence` = 1550 WHERE `Action` = 'StopServices'"
+          -q "INSERT INTO `InstallExecuteSequence` (`Action`, `Condition`, `Sequence`)
+              VALUES ('InstallExecute', 'RESTORE=\"1\" AND REMOVE=\"ALL\"', 1570)"
   COMMAND_ERROR_IS_FATAL ANY)
 file(RENAME "${draft}" "${OUTPUT}")

@@ -2,6 +2,7 @@
 
 #include "core/base/lists.h"
 #include "platform/notices.h"
+#include "platform/windows/idle_mark.h"
 #include "platform/windows/siblings.h"
 #include "platform/windows/token.h"
 
@@ -16,8 +17,8 @@ void show_notification(const std::string& title, const std::string& text, const 
 std::vector<Sid> own_sids() { return win::own_caller().sids; }
 
 std::shared_ptr<void> let_installer_end_us() {
-  const std::wstring name = win::idle_mark_of(GetCurrentProcessId());
-  return win::Handle(CreateEventW(nullptr, TRUE, FALSE, name.c_str()));
+  win::set_idle_mark(true);
+  return {nullptr, [](void*) { win::set_idle_mark(false); }};
 }
 
 }  // namespace nvpe::platform

@@ -1,4 +1,4 @@
-// How nvpectl and nvpenotify start each other, and how the installer knows them.
+// How nvpectl and nvpenotify start each other.
 #pragma once
 
 #include "platform/windows/api.h"
@@ -9,9 +9,6 @@ constexpr std::string_view kCtlName = "nvpectl.exe";
 constexpr std::string_view kNotifierName = "nvpenotify.exe";
 // nvpenotify --show TITLE TEXT ARGUMENT..., which only nvpectl runs.
 constexpr std::string_view kShowOption = "--show";
-
-// The name of an event that exists while that nvpectl has no work that must be finished.
-inline std::wstring idle_mark_of(DWORD process) { return L"Global\\nvpe-idle-" + std::to_wstring(process); }
 
 // Starts the program that lies beside this one, with no shell between, in the system folder. `variables` is a whole
 // block, or null for ours. Throws IoError.

@@ -19,6 +19,7 @@ RestoreResult restore_once(Settings settings, const MachineFacts& machine, DiskP
       return audit_reason ? patch_file(disk, ledgers, path, {.dry_run = true}) : restore_file(disk, ledgers, path, {});
     });
   };
+  const auto note_unfinished = [&] { add_once(result.unfinished, result.left.back()); };
   const auto report = [&](const std::string& path, const Outcome& outcome) {
     if (outcome.edited) {
       ++result.restored;
@@ -29,10 +30,14 @@ RestoreResult restore_once(Settings settings, const MachineFacts& machine, DiskP
     } else {
       const bool is_only_audited = audit_reason && outcome.state == State::patched;
       result.left.push_back(formatted("{}: {}", path, is_only_audited ? *audit_reason : outcome.explanation));
+      if (outcome.fatbin_bytes > 0 && !outcome.unrecorded) note_unfinished();
     }
   };
-  const std::vector<std::string> gaps =
-      restore_everywhere(settings, machine, disks, {own_disk, ledgers.own()}, {restore, report}).lines();
+  const UndoGaps found =
+      restore_everywhere(settings, machine, disks, {own_disk, ledgers.own()},
+                         {.restore = restore, .report = report, .on_recorded_file_left = note_unfinished});
+  add_all(result.unfinished, found.unread);
+  const std::vector<std::string> gaps = found.lines();
   const std::string in_public = formatted(
       "Not restored: {}{}{} that nvpe's log file names.", some_of(gaps, 10).text(), gaps.empty() ? "" : "; and ",
       result.left.size() == 1 ? "1 file or folder" : formatted("{} files or folders", result.left.size()));

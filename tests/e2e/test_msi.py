@@ -13,6 +13,7 @@ MSI = BUILD / "nvpe.msi"
 ROOT = r"D:\it's [x] & 深度"
 RUN = r"Software\Microsoft\Windows\CurrentVersion\Run"
 FAILED = 1603 % 256
+REBOOT_NEEDED = 3010 % 256
 
 
 def build_msi(path, version):
@@ -181,9 +182,32 @@ def test_restore_all_then_patch_releases_the_holds(wine):
     wait_until(lambda: set(states(wine).values()) == {"patched"})
 
 
-def test_uninstall_with_restore_lists_what_it_could_not(wine, agent):
+def test_uninstall_with_restore_fails_while_a_recorded_file_is_patched_and_restore_mode_finishes(wine, agent):
     agent.eval(f"keep('job', ctypes.WinDLL({ascii(ROOT)} + r'\\loaded.dll'))")
     code, log = wine.msiexec("/x", MSI, RESTORE="1")
-    assert code == 0, log
-    assert [line for line in log.splitlines() if "Not restored" in line and "loaded.dll" in line], log
+    assert code == FAILED, log
+    assert [line for line in log.splitlines() if "not uninstalled" in line and "loaded.dll" in line], log
     assert [path.name for path in wine.path(ROOT).iterdir() if path.read_bytes() != dlls.dll()] == ["loaded.dll"]
+    assert "nvpe" in wine.run("uninstaller", "--list").stdout
+    wait_until(lambda: wine.ctl("status").returncode != 3)
+    assert wine.ask("status")["mode"] == "restore"
+    assert wine.ask("config", "show")["settings"]["notify"] is False
+
+    agent.call("unload", "job")
+    wait_until(lambda: wine.ask("status")["restore_finished"])
+    assert wine.msiexec("/x", MSI, RESTORE="1")[0] == 0
+    assert all(path.read_bytes() == dlls.dll() for path in wine.path(ROOT).iterdir())
+    assert not list(wine.path(INSTALLED).rglob("*.exe"))
+
+
+def test_uninstall_without_restore_works_with_a_file_in_use_and_ends_no_busy_nvpectl(wine, agent):
+    assert wine.msiexec("/i", MSI, MODE="patch")[0] == 0
+    wait_until(lambda: set(states(wine).values()) == {"patched"})
+    agent.eval(f"keep('job', ctypes.WinDLL({ascii(ROOT)} + r'\\loaded.dll'))")
+    with wine.start(rf"{INSTALLED}\nvpectl.exe", "explain", "-") as busy:
+        jobs = wait_until(lambda: [job for job in wine.ask("top", "--all")["jobs"] if job["name"] == "nvpectl.exe"])
+        for job in jobs:  # the event that marked a process as idle in 2.0.0, which anybody could create
+            agent.eval(rf"ctypes.windll.kernel32.CreateEventW(None, 1, 0, r'Global\nvpe-idle-{job['pid']}')")
+        assert wine.msiexec("/x", MSI)[0] in (0, REBOOT_NEEDED)
+        assert busy.poll() is None
+        busy.kill()

@@ -23,7 +23,8 @@ def test_actions_run_in_a_legal_order():
     order = sorted(sequence, key=lambda name: int(sequence[name]["Sequence"]))
     wanted = (
         "FindRelatedProducts LaunchConditions InstallValidate PlanSettings InstallInitialize RemoveExistingProducts "
-        "StopServices RestoreFiles EndIdlePrograms RemoveMetrics DeleteServices RemoveFiles InstallFiles "
+        "StopServices RestoreFiles InstallExecute ProcessComponents UnpublishFeatures EndIdlePrograms RemoveMetrics "
+        "DeleteServices RemoveFiles InstallFiles "
         "WriteEnvironmentStrings InstallServices UndoSettings WriteSettings ConfigureService StartServices "
         "InstallFinalize"
     ).split()

@@ -94,6 +94,32 @@ TEST_P(UndoTest, DoesNotFinishWhileTheLedgerCannotBeRead) {
 INSTANTIATE_TEST_SUITE_P(By, UndoTest, ::testing::Bool(),
                          [](const auto& test) { return test.param ? "RestoreMode" : "Uninstalling"; });
 
+TEST(Undo, OnlyARecordedFileThatIsLeftOrAnUnreadLedgerStopsTheUninstall) {
+  EngineRig rig;
+  const std::vector<std::string> files{R"(D:\env\loaded.dll)", R"(D:\env\locked.dll)", R"(D:\env\moved.dll)"};
+  for (const std::string& file : files) rig.disk.put(file, make_dll());
+  rig.start();
+  rig.disk.at(files[0]).is_loaded = true;
+  rig.disk.at(files[1]).is_locked = true;
+  rig.disk.at(files[2]).read_only = true;
+  rig.disk.move(files[2], R"(D:\moved.bak)");
+  rig.disk.put(R"(D:\env\never patched.dll)", make_dll()).is_locked = true;
+  const RestoreResult first = rig.uninstall();
+  EXPECT_EQ(first.unfinished.size(), 3);
+  for (const char* name : {"loaded.dll", "locked.dll", "moved.bak"})
+    EXPECT_CONTAINS(joined(first.unfinished, " "), name);
+
+  rig.disk.volume().is_mounted = false;
+  rig.disk.remove(R"(D:\moved.bak)");
+  rig.disk.at(files[0]).is_loaded = rig.disk.at(files[1]).is_locked = false;
+  const RestoreResult second = rig.uninstall();
+  EXPECT_EQ(second.left.size(), 2) << joined(second.left, "\n");
+  EXPECT_TRUE(second.unfinished.empty());
+
+  rig.disk.at(kLedger).is_locked = true;
+  EXPECT_CONTAINS(joined(rig.uninstall().unfinished, " "), "ledger.jsonl");
+}
+
 TEST(Undo, ADamagedLineInTheHoldsDoesNotStandInTheWay) {
   Runs runs;
   runs.disk.put(kDll, make_dll());
