@@ -35,7 +35,7 @@ class Authorship {
   std::optional<Security> security_;
 };
 
-// Who could have made or changed something. An owner who is no admin writes its ACL, so that then tells nothing.
+// Who could have made or changed something. A non-admin owner controls the ACL, so only that owner is returned.
 std::vector<Sid> possible_makers(Threat threat, const Security& security);
 
 // Through a pin of its folder. Throws IoError.

@@ -22,7 +22,7 @@ std::optional<Objection> EditGate::objection(const Candidate& candidate, const V
   return holds_.objection(candidate, file.identity, now);
 }
 
-// An admin's leave to break signatures is for the service alone.
+// The setting that allows patching signed files applies only to the service.
 std::optional<Objection> EditGate::objection_by_settings(const Candidate& candidate, const VerifiedFile& file) {
   EditRules rules = candidate.scope.settings().rules;
   rules.patch_signed = patcher_ == Patcher::service && candidate.scope.allows_signed(candidate.path);
@@ -33,7 +33,7 @@ std::optional<Objection> EditGate::objection_by_settings(const Candidate& candid
                    tr("it is signed, and has a hard link that may lie outside the root that allows signed files")};
 }
 
-// A root's leave to break signatures ends at its edge, and a hard link would carry the edit beyond it.
+// A root allows patching signed files only inside itself, and a hard link would carry the edit outside.
 bool EditGate::is_signed_allowed_under_each_name(const Candidate& candidate, const FileInfo& file) {
   const Scope& scope = candidate.scope;
   const bool is_allowed_by_machine = scope.settings().rules.patch_signed;
@@ -51,7 +51,7 @@ bool EditGate::is_signed_allowed_under_each_name(const Candidate& candidate, con
   }
 }
 
-// The service needs neither check: application control has it audit, and its token lacks the rights that an admin has.
+// The service needs neither check: it switches to audit mode by itself, and its token has no admin rights.
 std::optional<Objection> EditGate::objection_to_a_fix(const Candidate& candidate, const FileInfo& file) {
   if (const auto objection = candidate.scope.objection_to_patching()) return Objection{Reason::forbidden, *objection};
   // A user can link any file that they can read into their environment, for an admin's --fix to edit.

@@ -1,4 +1,4 @@
-// May this file be edited, though nobody has named it? The service, `doctor --fix` and `inspect` all ask here.
+// Decides whether a file that the user did not name may be edited, for the service, `doctor --fix` and `inspect`.
 #pragma once
 
 #include "access/hold_rules.h"

@@ -26,7 +26,7 @@ class PatternWalk {
     steps_left_ = kMostSteps;
     walk(ExcludedTarget{exclusion, {}});
     reach_.needs_a_crawl = reach_.needs_a_crawl || steps_left_ < 0 || has_double_star(exclusion.glob);
-    if (steps_left_ < 0) complain(exclusion, formatted("it matches more than {} folders", kMostSteps));
+    if (steps_left_ < 0) add_problem(exclusion, formatted("it matches more than {} folders", kMostSteps));
   }
 
  private:
@@ -52,9 +52,9 @@ class PatternWalk {
         if (entry.kind == EntryKind::link) follow(way, path, rest.subspan(1));
       }
     } catch (const IoError& error) {
-      if (error.fault() != Fault::missing) complain(way.exclusion, error.what());
+      if (error.fault() != Fault::missing) add_problem(way.exclusion, error.what());
     } catch (const std::exception& error) {
-      complain(way.exclusion, error.what());  // every file is checked against every exclusion
+      add_problem(way.exclusion, error.what());  // every file is checked against every exclusion
     }
   }
 
@@ -87,7 +87,7 @@ class PatternWalk {
     return entries;
   }
 
-  void complain(const Exclusion& exclusion, std::string_view cause) {
+  void add_problem(const Exclusion& exclusion, std::string_view cause) {
     constexpr std::size_t kMostProblems = 10;
     if (reach_.problems.size() == kMostProblems) return;
     reach_.problems.push_back(formatted("The exclusion '{}' may not protect what its links lead to: {}.",
@@ -103,12 +103,12 @@ class PatternWalk {
 
 }  // namespace
 
-ExclusionReach reach_of_exclusions(const Scope& scope, DiskProvider& disks, const std::set<std::string>& met_links) {
+ExclusionReach reach_of_exclusions(const Scope& scope, DiskProvider& disks, const std::set<std::string>& found_links) {
   ExclusionReach reach;
   if (scope.exclusions().empty()) return reach;
   PatternWalk patterns(scope, disks, reach);
   for (const Exclusion& exclusion : scope.exclusions()) patterns.walk(exclusion);
-  for (const std::string& link : met_links) {
+  for (const std::string& link : found_links) {
     if (const std::string* pattern = scope.exclusion_of(link))
       patterns.walk(Exclusion{*pattern, join_path(link, "**")});
   }

@@ -1,4 +1,4 @@
-// The service follows no link, so it meets what an excluded link leads to under another name.
+// The service follows no link, so it reaches the target of an excluded link by another path.
 #pragma once
 
 #include <set>
@@ -17,11 +17,11 @@ struct ExclusionReach {
   std::vector<ExcludedTarget> targets;
   std::vector<std::string> folders;  // those that a pattern names outright
   std::vector<std::string> problems;
-  // A pattern with **, or with too many matches, cannot be walked along. Its links are those that a crawl has met.
+  // A pattern with **, or with too many matches, cannot be expanded. Its links are those that a crawl has found.
   bool needs_a_crawl = false;
 };
 
 // It reads names, links and ACLs, and no content.
-ExclusionReach reach_of_exclusions(const Scope& scope, DiskProvider& disks, const std::set<std::string>& met_links);
+ExclusionReach reach_of_exclusions(const Scope& scope, DiskProvider& disks, const std::set<std::string>& found_links);
 
 }  // namespace nvpe

@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t kMaxPlacesKept = 4096;
 constexpr std::size_t kMaxMarkersKept = 64;
 
-// What a folder inherits, before it has been looked at.
+// What a folder inherits from its parent, before it is read.
 Place place_below(const Place* parent, const std::string& folder, const Coverage& coverage) {
   Place place{folder, coverage, coverage.principal, coverage.audience, std::nullopt};
   if (parent == nullptr) return place;
@@ -37,18 +37,18 @@ bool may_read_labels(const Place& place) {
   return place.lister != Principal::system() || place.coverage.principal == Principal::system();
 }
 
-// The profile of whoever alone may see the folder.
+// The profile name of the only user who may see the folder.
 std::string owner_of(const Place& place, const Scope& scope) {
   if (place.coverage.profile) return std::string(name_of(place.coverage.profile->path));
   const auto profile = std::ranges::find(scope.machine().profiles, place.audience.sid, &Profile::sid);
   return profile == scope.machine().profiles.end() ? "" : std::string(name_of(profile->path));
 }
 
-// Throws unless the path is there, of that kind and no link.
+// Throws unless the path exists, is of that kind and is not a link.
 void require_kind(std::optional<EntryKind> found, EntryKind wanted, const std::string& path) {
   if (!found) throw IoError(Fault::missing, "open", path, "it does not exist");
   if (found == EntryKind::link)
-    throw IoError(Fault::link, "open", path, "it is reached through a link, and nvpe follows none");
+    throw IoError(Fault::link, "open", path, "the path has a link, and nvpe follows no links");
   if (found != wanted) throw IoError(Fault::missing, "open", path, "it is not a folder");
 }
 
@@ -58,8 +58,8 @@ bool is_torch_folder(std::string_view folder) {
 
 std::string denial_advice(const Place& place, const std::string& path, const std::string& acting) {
   return formatted(
-      ". nvpe acts as {}. EFS and Controlled Folder Access deny it too. Whoever can write it can run: nvpectl patch {}"
-      ", or an admin can set act_as on a root",
+      ". nvpe opens it as {}. EFS or Controlled Folder Access can also cause this. An admin can set act_as on a root, "
+      "or anybody with write access can run: nvpectl patch {}",
       acting, as_argument(place.environment ? place.environment->path : path));
 }
 
@@ -86,7 +86,7 @@ SharedPlace FolderAccess::locate(const Scope& scope, const std::string& folder) 
     });
   } catch (const IoError& error) {
     if (error.fault() == Fault::link)
-      throw IoError(Fault::missing, "open", folder, "it is reached through a link, and nvpe follows none");
+      throw IoError(Fault::missing, "open", folder, "the path has a link, and nvpe follows no links");
     if (error.fault() != Fault::denied) throw;  // one may pass through a folder without seeing into it
   }
   if (places_weight_ >= kMaxPlacesKept) forget_places();
@@ -104,7 +104,7 @@ std::optional<Listing> FolderAccess::list(const Scope& scope, const std::string&
     if (depth_of(folder) > kMaxFolderDepth) {
       throw IoError(Fault::other, "list", folder, formatted("it is more than {} folders deep", kMaxFolderDepth));
     }
-    // A folder that comes from its parent's listing is known to be no link.
+    // A folder that comes from its parent's listing is known not to be a link.
     const bool is_from_listing = parent != nullptr;
     if (!is_from_listing) {
       parent = parent_place(scope, folder);
@@ -120,7 +120,7 @@ std::optional<Listing> FolderAccess::list(const Scope& scope, const std::string&
   } catch (const std::exception& error) {
     listing.failure = outcome_of_unexpected(error);
   }
-  // Without its parent's place, nothing says who may hear of it.
+  // Without its parent's place, it is unknown who may see the failure.
   if (listing.failure && !parent && !scope.is_scan_root(folder)) {
     place->audience = Audience::admins();
     place->private_top = coverage->scan_root;
@@ -128,7 +128,7 @@ std::optional<Listing> FolderAccess::list(const Scope& scope, const std::string&
   return listing;
 }
 
-// A link is as good as nothing, unless a whole profile lies behind it and is not covered where it really is.
+// A link is ignored, unless it is a whole profile whose target is not covered.
 void FolderAccess::explain_link(const Scope& scope, Listing& listing) {
   const Place& place = *listing.place;
   Outcome& failure = listing.failure.value();
@@ -142,7 +142,7 @@ void FolderAccess::explain_link(const Scope& scope, Listing& listing) {
   }
   if (target && scope.coverage(*target)) return;
   failure = outcome_of(IoError(Fault::other, "cover the profile", place.folder,
-                               "it is redirected, as to an FSLogix container. An admin can exclude it"));
+                               "it is redirected, for example to an FSLogix container. An admin can exclude it"));
 }
 
 FileVisit FolderAccess::visit(const Place& place, const std::string& path, const std::function<Outcome(Disk&)>& work) {
@@ -155,12 +155,12 @@ FileVisit FolderAccess::visit(const Place& place, const std::string& path, const
       const bool is_private = visit.outcome.fatbin_bytes == 0;  // it could not even be read
       const std::variant<Permit, OwnerRefusal> verdict = check_owner(disks_, place.coverage, path);
       if (const OwnerRefusal* refusal = std::get_if<OwnerRefusal>(&verdict)) {
-        acting += formatted(", and not as its owner, since {}", refusal->cause);
+        acting += formatted(", not as its owner, because {}", refusal->cause);
         visit.outcome.blocker = refusal->blocker;
       } else if (const auto& permit = std::get<Permit>(verdict);
                  permit.principal() != usual || permit.needs_owner_rights()) {
         if (is_private) visit.audience = place.audience.narrowed_to(Audience::of(permit.principal()));
-        acting = permit.principal().name() + ", its owner, whose groups do not count";
+        acting = permit.principal().name() + ", its owner, without that user's groups";
         visit.outcome = work(*permit.open_disk());
       }
     }
@@ -172,7 +172,7 @@ FileVisit FolderAccess::visit(const Place& place, const std::string& path, const
     } else if (has_moved) {
       visit.outcome = outcome_of(IoError(Fault::busy, "check", path, "it has changed"));
     } else {
-      acting += ", since its owner could not be checked";
+      acting += ", because its owner could not be checked";
     }
   } catch (const std::exception& error) {
     visit.outcome = outcome_of_unexpected(error);
@@ -181,7 +181,7 @@ FileVisit FolderAccess::visit(const Place& place, const std::string& path, const
   return visit;
 }
 
-// Nothing is read but a name, and whose folders it leads through cannot be told yet.
+// As SYSTEM, because the owner of the path is not known yet. Only the name is read.
 std::string FolderAccess::long_path(const std::string& alias) {
   try {
     Disk& disk = disk_as(Principal::system());
@@ -203,12 +203,12 @@ SharedPlace FolderAccess::parent_place(const Scope& scope, const std::string& fo
   return scope.is_scan_root(folder) ? nullptr : locate(scope, std::string(parent_of(folder)));
 }
 
-void FolderAccess::enter(Place& place, const std::function<void(Disk&)>& look) {
+void FolderAccess::enter(Place& place, const std::function<void(Disk&)>& read) {
   try {
-    return disks_.run_as(place.lister, [&] { look(disk_as(place.lister)); });
+    return disks_.run_as(place.lister, [&] { read(disk_as(place.lister)); });
   } catch (const IoError& error) {
     if (error.fault() != Fault::denied) throw;
-    // Until the folder turns out to have an owner who can list it, what it holds is for admins alone.
+    // Only admins may see its contents, unless it has an owner who can list it.
     const Audience above = std::exchange(place.audience, Audience::admins());
     const bool is_searched_bin = place.coverage.is_restoring && is_in_recycle_bin(place.folder);
     if (!place.coverage.is_automatic || (is_closed_by_windows(place.folder) && !is_searched_bin)) throw;
@@ -219,7 +219,7 @@ void FolderAccess::enter(Place& place, const std::function<void(Disk&)>& look) {
     const Principal lister = needs_owner_rights(folder->security(), kRightsToList) ? Principal::system() : *owner;
     if (lister == place.lister) throw;
     place.lister = lister;
-    look(*folder->open_as(lister));
+    read(*folder->open_as(lister));
   }
 }
 

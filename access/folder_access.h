@@ -1,5 +1,5 @@
-// Looks at folders and files as the service may: as the principal that the settings give, and where that one is
-// denied and act_as is "auto", as a folder's owner. It belongs to one thread.
+// Reads folders and files with the service's restricted rights: as the principal that the settings give, and where that
+// one is denied and act_as is "auto", as a folder's owner. It belongs to one thread.
 #pragma once
 
 #include <functional>
@@ -25,7 +25,7 @@ struct Listing {
   std::vector<std::string> excluded_links{};  // those that a pattern with wildcards matches
   std::vector<SourceFolder> sources{};        // of the editable installs in a site-packages
 
-  // A failure that somebody should hear of: not a folder that has gone, nor one that Windows keeps closed.
+  // A failure that must be reported: not a folder that has gone, nor one that Windows keeps closed.
   bool leaves_gap() const;
 };
 
@@ -63,7 +63,7 @@ class FolderAccess {
  private:
   Disk& disk_as(const Principal& principal);
   SharedPlace parent_place(const Scope& scope, const std::string& folder);
-  void enter(Place& place, const std::function<void(Disk&)>& look);
+  void enter(Place& place, const std::function<void(Disk&)>& read);
   void explain_link(const Scope& scope, Listing& listing);
   void note_environment(const Scope& scope, Place& place, Disk& disk, const FindEntry& find) const;
   void note_creator(Place& place);

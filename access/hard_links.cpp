@@ -55,7 +55,7 @@ OtherNames HardLinks::other_names(const Candidate& candidate, const FileInfo& fi
   return names;
 }
 
-// Nothing is seen in an excluded folder. But a package has the same place in each environment that links to it.
+// Excluded folders are not scanned. But a package has the same path in each environment that links to it.
 std::set<std::string> HardLinks::guesses_in_excluded_folders(const Candidate& candidate,
                                                              const ExclusionReach& excluded) {
   std::set<std::string> guesses;

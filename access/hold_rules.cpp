@@ -9,7 +9,7 @@
 namespace nvpe {
 namespace {
 
-// It only ever holds an edit back, so the file's own owner will do.
+// The answer can only delay an edit, so the file's own owner can be trusted here.
 bool owns_file(DiskProvider& disks, const Sid& user, const std::string& path) {
   return examine_entry(disks, path).security.owner == user;
 }
@@ -29,7 +29,7 @@ std::optional<Objection> HoldRules::objection(const Candidate& candidate, const 
   };
   const auto holds_it = [&](const Profile& profile) { return is_held_by(profile, candidate, file, now); };
   const std::vector<Profile>& profiles = candidate.scope.machine().profiles;
-  Objection held{Reason::held, tr("it was restored, and is held until nvpectl patch is run on it")};
+  Objection held{Reason::held, tr("it was restored, and is held unpatched until you run nvpectl patch on it")};
   if (std::ranges::any_of(own_holds_, has_it)) return held;
   const auto holder = std::ranges::find_if(profiles, holds_it);
   if (holder == profiles.end()) return std::nullopt;
@@ -44,7 +44,7 @@ void HoldRules::release(const Identity& file) {
   for (Holds& holds : own_holds_) holds.set(own_disk_, file, false);
 }
 
-// Everybody's holds are asked about each file. So one that is large and keeps changing gets only a share of the time.
+// Every user's holds are checked for each file, so a large list that keeps changing is read at a limited rate.
 void HoldRules::UsersHolds::refresh(Disk& disk, Time now) {
   constexpr auto kRestForEachKilobyte = std::chrono::milliseconds(4);
   if (now < rests_until) {
@@ -79,11 +79,11 @@ bool HoldRules::is_held_by(const Profile& profile, const Candidate& candidate, c
   }
   if (is_owner && !holds.problem().empty()) {
     throw JournalError(JournalError::Kind::unusable,
-                       tr("{problem}. Mend or delete that file", {{"problem", holds.problem()}}),
+                       tr("{problem}. Fix or delete that file", {{"problem", holds.problem()}}),
                        JournalError::Stops::one_user);
   }
   if (!holds.has(file)) return false;
-  // The user's token lacks their groups, so it cannot tell whether they write here as one of act_as.
+  // The restricted token lacks the user's groups, so opening the file would not show access through the act_as group.
   if (!coverage.is_automatic && !coverage.profile && coverage.principal.kind == Principal::Kind::account &&
       candidate.scope.machine().may_include(coverage.principal.sid, profile.sid))
     return true;

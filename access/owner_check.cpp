@@ -54,7 +54,7 @@ Way walk_to(DiskProvider& disks, const std::string& folder, const Coverage& cove
   return way;
 }
 
-// Whether an outsider could have given it its name and place.
+// Whether another user could have renamed or moved it here.
 bool could_be_planted(const Security& entry, const Security& parent, const Sid& trusted) {
   return outsider_who_can(Threat::rename, entry, trusted) || outsider_who_can(Threat::replace_entries, parent, trusted);
 }
@@ -90,7 +90,7 @@ std::optional<Principal> group_that_shares(const Security& top, const Security& 
 
 // The environment's owner. In an admin's environment, a folder that a user has added is that user's.
 std::variant<Principal, OwnerRefusal> principal_by(const Way& way, const Security& file) {
-  OwnerRefusal refusal{tr("it is in no environment whose markers belong to the environment's owner")};
+  OwnerRefusal refusal{tr("the files that make its folder an environment do not belong to that environment's owner")};
   std::optional<Principal> group;
   const Sid& folder_owner = way.steps.back().security.owner;
   for (std::size_t top = way.steps.size(); top-- > 0;) {
@@ -99,13 +99,13 @@ std::variant<Principal, OwnerRefusal> principal_by(const Way& way, const Securit
     const Sid& owner = top_owner.is_admin() && folder_owner.is_account() ? folder_owner : top_owner;
     const std::optional<Principal> principal = principal_of_owner(owner);
     if (!principal) continue;
-    // Such an ACL is what Python leaves on a package that it has unpacked, and no wish to keep a folder private.
+    // Python leaves such an ACL on a package that it unpacks. It does not mean that the folder is private.
     const bool is_closed_by_python = file.owner == owner && needs_owner_rights(file, kRightsToEdit);
     if (!is_closed_by_python && could_be_staged(way.steps, top, owner)) {
       refusal = {tr("another user could have made its folder part of that environment")};
     } else if (*principal == Principal::system() && outsider_who_can(Threat::change_file, file, Sid::system())) {
       // It may have been made from an elevated prompt, inside that user's own installation.
-      refusal = {tr("its environment is an admin's, and a user can change the file")};
+      refusal = {tr("its environment belongs to an admin, but a user can change the file")};
       if (!group) group = group_that_shares(way.steps[top].security, file);
     } else {
       return *principal;
@@ -151,7 +151,7 @@ class OneFileDisk final : public Disk {
   VolumeTag tag_of_volume(const std::string& path) override { return disk_->tag_of_volume(path); }
   std::vector<std::string> programs_using(const std::string& path) override { return disk_->programs_using(path); }
   void rename_over(const std::string& from, const std::string& /*to*/) override {
-    throw IoError(Fault::denied, "rename", from, tr("nvpe renames nothing of a user's"));
+    throw IoError(Fault::denied, "rename", from, tr("nvpe never renames a user's files"));
   }
 
  private:

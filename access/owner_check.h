@@ -10,7 +10,7 @@
 
 namespace nvpe {
 
-// Leave to work on one file, and on no other that may take its name.
+// Permission to work on one file, but not on another that replaces it.
 class Permit {
  public:
   Permit(Principal principal, std::unique_ptr<PinnedFolder> folder, std::string path, const EntryFacts& file);

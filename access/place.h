@@ -46,7 +46,7 @@ struct Candidate {
   std::optional<Environment> environment;  // the nearest one
 };
 
-// After an attempt to restore it. A library outside any environment that cannot be read is no reason for doubt.
+// After an attempt to restore it. An unreadable library outside any environment is assumed to be unpatched.
 inline bool is_left_patched(const Outcome& outcome, const Place& place) {
   return may_be_patched(outcome) && (outcome.fatbin_bytes > 0 || place.covers_libraries());
 }

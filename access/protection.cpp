@@ -36,38 +36,39 @@ std::optional<Objection> Protection::objection(const Candidate& candidate, const
   Authorship authorship(disks_, candidate.path, candidate.scope.machine());
   if (patcher_ == Patcher::service && is_in_cache(candidate, authorship))
     return Objection{Reason::cached, tr("it is in a package cache, and is patched once an environment links to it")};
-  if (const std::optional<Shield> own = shield_of(candidate, authorship))
+  if (const std::optional<ProtectedName> own = protection_of(candidate, authorship))
     return Objection{own->reason, own->of_own_name, own->blocker};
-  const SharedShield shared = shield_of_other_names(candidate, file, authorship);
-  if (shared.shield) {
+  const LinkedProtection shared = protection_of_other_names(candidate, file, authorship);
+  if (shared.protection) {
     return Objection{Reason::shared,
-                     tr("it has a hard link {where}, and a patch would show there too. To patch this "
-                        "one alone, install its package as a copy",
-                        {{"where", shared.shield->of_another_name}}),
-                     shared.shield->blocker};
+                     tr("it has a hard link {where}, which a patch would also change. To patch only this file, "
+                        "reinstall its package without hard links",
+                        {{"where", shared.protection->of_another_name}}),
+                     shared.protection->blocker};
   }
   const bool may_learn_more = (!shared.has_seen_all_names && !crawl_.is_complete) ||
                               (reach(candidate.scope).needs_a_crawl && !crawl_.has_all_links);
   if (may_learn_more && !is_audited(candidate.scope, candidate.path))
-    return Objection{Reason::awaits_names, tr("the first scan may yet find that one of its names is protected")};
+    return Objection{Reason::awaits_names,
+                     tr("it waits for the first scan, which may find that one of its links is protected")};
   return std::nullopt;
 }
 
-std::optional<Objection> Protection::regret(const Candidate& candidate, const FileInfo& file) {
+std::optional<Objection> Protection::objection_to_existing_patch(const Candidate& candidate, const FileInfo& file) {
   if (file.links <= 1) return std::nullopt;
   Authorship authorship(disks_, candidate.path, candidate.scope.machine());
   const auto advice = [&](const std::string& where) {
-    return Objection{Reason::protected_link,
-                     tr("it is patched, although it has a hard link {where}. To undo that under all its names, run: "
-                        "nvpectl restore {path}",
-                        {{"where", where}, {"path", as_argument(candidate.path)}})};
+    return Objection{Reason::protected_link, tr("it is patched, although it has a hard link {where}. To restore the "
+                                                "file and all its links, run: nvpectl restore {path}",
+                                                {{"where", where}, {"path", as_argument(candidate.path)}})};
   };
   if (!is_in_cache(candidate, authorship)) {
-    if (const std::optional<Shield> own = shield_of(candidate, authorship)) return advice(own->of_another_name);
+    if (const std::optional<ProtectedName> own = protection_of(candidate, authorship))
+      return advice(own->of_another_name);
     if (is_audited(candidate.scope, candidate.path) && candidate.scope.mode() != Mode::audit)
       return advice(tr("where the service only audits"));
   }
-  const std::optional<Shield> shared = shield_of_other_names(candidate, file, authorship).shield;
+  const std::optional<ProtectedName> shared = protection_of_other_names(candidate, file, authorship).protection;
   return shared ? std::optional(advice(shared->of_another_name)) : std::nullopt;
 }
 
@@ -81,10 +82,10 @@ const ExclusionReach& Protection::reach(const Scope& scope) {
   return *reach_;
 }
 
-std::optional<Protection::Shield> Protection::shield_of(const Candidate& name, Authorship& authorship) {
+std::optional<Protection::ProtectedName> Protection::protection_of(const Candidate& name, Authorship& authorship) {
   const auto excluded_by = [](const std::string& pattern) {
-    return Shield{Reason::forbidden, tr("this machine's settings exclude '{pattern}'", {{"pattern", pattern}}),
-                  tr("in what the pattern '{pattern}' excludes", {{"pattern", pattern}})};
+    return ProtectedName{Reason::forbidden, tr("this machine's settings exclude '{pattern}'", {{"pattern", pattern}}),
+                         tr("in a folder that the pattern '{pattern}' excludes", {{"pattern", pattern}})};
   };
   if (const std::string* pattern = name.scope.exclusion_of(name.path)) return excluded_by(*pattern);
   for (const ExcludedTarget& target : reach(name.scope).targets) {
@@ -93,13 +94,14 @@ std::optional<Protection::Shield> Protection::shield_of(const Candidate& name, A
       return excluded_by(target.exclusion.pattern);
   }
   if (const std::optional<std::string> marker = marker_for(name, authorship))
-    return Shield{Reason::opted_out, tr("opted out by {marker}", {{"marker", *marker}}),
-                  tr("in an environment that has opted out by .nvpe-skip"), authorship.blocker(*marker)};
-  return patcher_ == Patcher::service ? shield_of_synced(name, authorship) : std::nullopt;
+    return ProtectedName{Reason::opted_out, tr("opted out by {marker}", {{"marker", *marker}}),
+                         tr("in an environment that has opted out with .nvpe-skip"), authorship.blocker(*marker)};
+  return patcher_ == Patcher::service ? protection_if_synced(name, authorship) : std::nullopt;
 }
 
 // Any user can register any folder as a sync root.
-std::optional<Protection::Shield> Protection::shield_of_synced(const Candidate& name, Authorship& authorship) const {
+std::optional<Protection::ProtectedName> Protection::protection_if_synced(const Candidate& name,
+                                                                          Authorship& authorship) const {
   std::optional<std::string> reason = name.scope.why_it_leaves_the_machine(name.path);
   std::optional<Blocker> blocker;
   for (const SyncRoot& root : name.scope.sync_roots_around(name.path)) {
@@ -109,11 +111,11 @@ std::optional<Protection::Shield> Protection::shield_of_synced(const Candidate& 
     blocker = authorship.blocker("the sync root " + root.path, {root.user});
   }
   if (!reason) return std::nullopt;
-  return Shield{Reason::leaves_machine,
-                tr("{reason}, so the patch would leave this machine and its record would not. Its owner's own nvpectl "
-                   "doctor --fix still patches it",
-                   {{"reason", *reason}}),
-                tr("in a synced folder"), blocker};
+  return ProtectedName{Reason::leaves_machine,
+                       tr("{reason}, so a patch could reach other machines, where nvpe could not undo it. If its owner "
+                          "runs nvpectl doctor --fix, that still patches it",
+                          {{"reason", *reason}}),
+                       tr("in a synced folder"), blocker};
 }
 
 // Anybody can add to the top of a volume, and to the folders between environments on a shared one.
@@ -131,8 +133,8 @@ std::optional<std::string> Protection::marker_for(const Candidate& name, Authors
   return std::nullopt;
 }
 
-Protection::SharedShield Protection::shield_of_other_names(const Candidate& candidate, const FileInfo& file,
-                                                           Authorship& authorship) {
+Protection::LinkedProtection Protection::protection_of_other_names(const Candidate& candidate, const FileInfo& file,
+                                                                   Authorship& authorship) {
   if (file.links <= 1) return {};
   const Scope& scope = candidate.scope;
   const OtherNames names = links_.other_names(candidate, file, reach(scope));
@@ -143,14 +145,15 @@ Protection::SharedShield Protection::shield_of_other_names(const Candidate& cand
     // Finding its environment takes many probes, and is needed only for a name that may be protected.
     Candidate other{*disk, name, scope, coverage, std::nullopt};
     const bool is_only_audited = is_audited(scope, name) && !is_audited(scope, candidate.path);
-    if (!is_only_audited && !shield_of(other, authorship)) continue;
+    if (!is_only_audited && !protection_of(other, authorship)) continue;
     other.environment = probed_environment(*disk, parent_of(name));
     if (is_in_cache(other, authorship) || !name_counts(other, candidate, authorship)) continue;
-    std::optional<Shield> shield = shield_of(other, authorship);
-    if (!shield && is_only_audited) shield = Shield{Reason::forbidden, "", tr("where the service only audits")};
-    if (!shield) continue;
-    if (!shield->blocker) shield->blocker = authorship.blocker("its hard link " + name, makers_of_link(name));
-    return {std::move(shield)};
+    std::optional<ProtectedName> protection = protection_of(other, authorship);
+    if (!protection && is_only_audited)
+      protection = ProtectedName{Reason::forbidden, "", tr("where the service only audits")};
+    if (!protection) continue;
+    if (!protection->blocker) protection->blocker = authorship.blocker("its hard link " + name, makers_of_link(name));
+    return {std::move(protection)};
   }
   return {std::nullopt, names.is_complete};
 }

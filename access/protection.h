@@ -7,8 +7,8 @@
 
 namespace nvpe {
 
-// An exclusion and a .nvpe-skip protect from both. The rest binds the service alone, since a user's own command is
-// their consent: audit mode, a synced folder, an external disk, and a package cache for its own sake.
+// Exclusions and .nvpe-skip apply to both. The other protections apply only to the service, since a user's command is
+// their consent: audit mode, a synced folder, an external disk, and a package cache.
 enum class Patcher { service, doctor };
 
 // What a crawl has learned so far.
@@ -25,7 +25,7 @@ class Protection {
   // These two throw IoError.
   std::optional<Objection> objection(const Candidate& candidate, const FileInfo& file);
   // For a file that is patched already, and has come to have a protected name through a hard link.
-  std::optional<Objection> regret(const Candidate& candidate, const FileInfo& file);
+  std::optional<Objection> objection_to_existing_patch(const Candidate& candidate, const FileInfo& file);
 
   void note_name(const std::string& path, const FileId& id) { links_.note_name(path, id); }
   // Where exclusions lead is remembered until the next call.
@@ -34,22 +34,22 @@ class Protection {
   const std::vector<std::string>& problems(const Scope& scope) { return reach(scope).problems; }
 
  private:
-  struct Shield {
+  struct ProtectedName {
     Reason reason = Reason::forbidden;
     std::string of_own_name;
     std::string of_another_name;  // it names no path, as that could be somebody's private one
     std::optional<Blocker> blocker{};
   };
-  struct SharedShield {
-    std::optional<Shield> shield;
+  struct LinkedProtection {
+    std::optional<ProtectedName> protection;
     bool has_seen_all_names = true;
   };
 
   const ExclusionReach& reach(const Scope& scope);
-  std::optional<Shield> shield_of(const Candidate& name, Authorship& authorship);
-  std::optional<Shield> shield_of_synced(const Candidate& name, Authorship& authorship) const;
+  std::optional<ProtectedName> protection_of(const Candidate& name, Authorship& authorship);
+  std::optional<ProtectedName> protection_if_synced(const Candidate& name, Authorship& authorship) const;
   std::optional<std::string> marker_for(const Candidate& name, Authorship& authorship) const;
-  SharedShield shield_of_other_names(const Candidate& candidate, const FileInfo& file, Authorship& authorship);
+  LinkedProtection protection_of_other_names(const Candidate& candidate, const FileInfo& file, Authorship& authorship);
   bool is_audited(const Scope& scope, const std::string& path) const;
   std::vector<Sid> makers_of_link(const std::string& name);
   bool name_counts(const Candidate& name, const Candidate& own, Authorship& authorship);

@@ -1,4 +1,4 @@
-// Accounts for each file in a ledger at the end of a back-out, wherever it has been moved and whatever its name now is.
+// Accounts for each file in a ledger at the end of a restore, wherever it has been moved and whatever its name now is.
 #pragma once
 
 #include <functional>

@@ -58,7 +58,8 @@ UndoGaps restore_everywhere(Settings settings, MachineFacts machine, DiskProvide
     if (const std::optional<std::string> rule = scope.rule_against(root)) {
       steps.report(root, outcome_of(IoError(Fault::other, "search", root, *rule)));
     } else if (scope.volume_of(root) == nullptr) {
-      steps.report(root, outcome_of(IoError(Fault::other, "search", root, "its volume is not mounted as a fixed one")));
+      steps.report(
+          root, outcome_of(IoError(Fault::other, "search", root, "its volume is not mounted, or is not a fixed disk")));
     } else {
       search.search(root, nullptr);
     }

@@ -21,8 +21,9 @@ std::string machine_value(const std::string& name, const Variables& variables) {
   if (lower == "localappdata") return formatted(R"({}\AppData\Local)", kEachProfile);
   if (lower == "appdata") return formatted(R"({}\AppData\Roaming)", kEachProfile);
   if (lower == "username" || lower == "homepath") {
-    throw SettingsError(tr("a service has no %{variable}%. Start the path with %USERPROFILE% to mean every profile",
-                           {{"variable", name}}));
+    throw SettingsError(
+        tr("%{variable}% is not defined for a service. To cover every profile, start the path with %USERPROFILE%",
+           {{"variable", name}}));
   }
   if (auto value = variables(name)) return *value;
   throw SettingsError(tr("%{variable}% is not set on this machine", {{"variable", name}}));
@@ -38,19 +39,21 @@ std::string normal_path(std::string_view text, const Variables& variables) {
   if (path.starts_with(R"(\\)"))
     throw SettingsError(tr("{path} is on the network. The service works on local volumes only", {{"path", path}}));
   if (path.find_first_of("<>\"|") != std::string::npos || path.find(':', 2) != std::string::npos) {
-    throw SettingsError(tr("{path} holds a character that no path can. Is it two paths in one?", {{"path", path}}));
+    throw SettingsError(
+        tr("{path} contains a character that is not allowed in a path. Is a separator missing between two paths?",
+           {{"path", path}}));
   }
   if (std::ranges::any_of(components_of(path), looks_like_short_name))
     throw SettingsError(tr("{path} has an 8.3 name. Use the long name", {{"path", path}}));
   if (path.find(kEachProfile, 1) != std::string::npos)
-    throw SettingsError(tr("a user's variable can only start a path"));
+    throw SettingsError(tr("a per-user variable such as %USERPROFILE% is allowed only at the start of a path"));
 
   std::vector<std::string> names;
   for (const std::string_view name : split(path, "\\")) {
     if (name == ".." && names.size() > 1) {
       names.pop_back();
     } else if (name == "..") {
-      throw SettingsError(tr("{path} leads above its start", {{"path", path}}));
+      throw SettingsError(tr("{path} has too many '..' parts", {{"path", path}}));
     } else if (name != ".") {
       names.emplace_back(name);
     }

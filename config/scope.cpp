@@ -92,12 +92,13 @@ std::optional<std::string> Scope::rule_against(std::string_view path) const {
   if (is_excluded(path)) return tr("it is excluded by the pattern '{pattern}'", {{"pattern", *exclusion_of(path)}});
   const std::string* scan_root = innermost(scan_roots_, path, std::identity{});
   if (scan_root == nullptr) {
-    return settings_.discover ? tr("it is not on a fixed local volume") : tr("it is in no root, and discover is off");
+    return settings_.discover ? tr("it is not on a fixed local volume")
+                              : tr("it is not under a root, and discover is off");
   }
   const Root* root = innermost(roots_, path, &Root::path);
   if (const std::string_view step = step_passed_over(*scan_root, path); !step.empty()) {
     const bool is_scratch = is_scratch_name(parent_of(step), name_of(step));
-    return tr(is_scratch ? tr_later("{folder} is an installer's scratch")
+    return tr(is_scratch ? tr_later("{folder} is an installer's temporary folder")
                          : tr_later("{folder} is a folder that discovery skips"),
               {{"folder", step}});
   }
@@ -190,7 +191,7 @@ Mode Scope::wanted_mode_at(std::string_view path) const {
 
 std::optional<std::string> Scope::audit_reason() const {
   if (wanted_mode_ != Mode::audit && machine_.token_check_failure && !settings_.allow_unconfined) {
-    return formatted("the restricted token failed its proof: {}. allow_unconfined overrides this",
+    return formatted("the restricted token failed its startup check: {}. allow_unconfined overrides this",
                      *machine_.token_check_failure);
   }
   return wanted_mode_ == Mode::patch ? objection_to_patching() : std::nullopt;
@@ -210,7 +211,7 @@ std::vector<std::string> Scope::in_each_profile(const std::string& path) const {
   return paths;
 }
 
-// Restoring passes over Windows' own folders alone: a file can come back from scratch, and from the Recycle Bin.
+// Restoring skips only Windows' own folders: a file can come back from a temporary folder or the Recycle Bin.
 bool Scope::is_passed_over(bool in_configured_root, std::string_view folder, std::string_view name) const {
   const bool is_skipped = !in_configured_root && is_skipped_folder(folder, name);
   if (settings_.mode != Mode::restore) return is_skipped || is_scratch_name(folder, name);

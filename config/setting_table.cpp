@@ -84,10 +84,11 @@ void add_root(std::vector<Root>& roots, const SettingValue& given, const Variabl
   if (twin == roots.end()) {
     roots.push_back(root);
   } else if (!equal_folded(twin->act_as.text(), root.act_as.text())) {
-    throw SettingsError(tr("{path} is a root twice, as {first} and as {second}",
+    throw SettingsError(tr("{path} is listed as a root twice, with act_as {first} and {second}",
                            {{"path", root.path}, {"first", twin->act_as.text()}, {"second", root.act_as.text()}}));
   } else if (twin->mode != root.mode || twin->patch_signed != root.patch_signed) {
-    throw SettingsError(tr("{path} is a root twice, with another mode or signed", {{"path", root.path}}));
+    throw SettingsError(
+        tr("{path} is listed as a root twice, with different values for mode or signed", {{"path", root.path}}));
   }
 }
 

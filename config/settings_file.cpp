@@ -21,7 +21,7 @@ namespace {
 constexpr std::size_t kMaxNesting = 200;
 constexpr Translatable kLegacyText = tr_later("the text is in a legacy code page. Save the file as UTF-8");
 
-// Mends what is not TOML but can mean only one thing: `True`, and odd bytes in a comment. Those become
+// Accepts what is invalid TOML but can mean only one thing: `True`, and odd bytes in a comment. Those become
 // U+FFFD, which is refused wherever it would matter.
 std::string tidied_line(std::string_view original) {
   std::string line = boost::nowide::narrow(boost::nowide::widen(original.data(), original.size()));
@@ -50,7 +50,7 @@ std::string hint_for(const std::string& line) {
   if (contains(line, "\xE2\x80")) return ". " + tr("Use straight quotes, not curly ones").text();
   if (contains(line, "\xC2\xA0")) return ". " + tr("The line has a no-break space: type it again").text();
   if (contains(line, "=") && line.find_first_of("'\"[") == std::string::npos)
-    return ". " + tr("Text goes between quotes").text();
+    return ". " + tr("Put text in quotes").text();
   return "";
 }
 
@@ -141,10 +141,10 @@ class FileReader {
     path->act_as = act_as;
     if (!act_as && contains(path->text, "|")) {
       path = with_keys_split_off(*path);
-      path->warning = path->act_as
-                          ? tr("the | in this path sets act_as. Say so on a line of its own: act_as = '{account}'",
-                               {{"account", *path->act_as}})
-                          : tr("the | in this path sets the root's mode or signed. Give each a line of its own");
+      path->warning =
+          path->act_as ? tr("the | in this path sets act_as. Use a separate line instead: act_as = '{account}'",
+                            {{"account", *path->act_as}})
+                       : tr("the | in this path sets the root's mode or signed. Use a separate line for each instead");
     }
     for (const auto& [key, word] : own_keys) path->root_keys[key] = word;
     return *path;

@@ -260,9 +260,9 @@ Reply parse_reply(const Json& json) {
     kByType.read(json, reply);
     return reply;
   } catch (const std::exception& error) {
-    throw std::runtime_error(
-        formatted("the service's reply is of another version of nvpe. Use the nvpectl that was installed with it ({})",
-                  error.what()));
+    throw std::runtime_error(formatted(
+        "the service is a different version of nvpe. Use the nvpectl that was installed with the service ({})",
+        error.what()));
   }
 }
 

@@ -87,7 +87,7 @@ struct Status {
   std::vector<FileStatus> not_restored;      // the first few that are or may be still patched
   std::vector<AbsentVolume> absent_volumes;  // that restoring waits for
 
-  std::uint64_t unrecorded = 0;  // healthy files that were patched with no ledger in sight
+  std::uint64_t unrecorded = 0;  // healthy files that were patched without a record
 
   // `problems`, and those of the roots.
   std::vector<std::string> all_problems() const;

@@ -21,7 +21,7 @@ Request parse_request(std::string_view line) {
     throw BadRequest("a request may have " + std::to_string(kMaxRequestSize) + " bytes at most");
   const auto json = nlohmann::ordered_json::parse(line, nullptr, false);
   if (!json.is_object()) throw BadRequest("a request is one JSON object on one line");
-  if (json.contains("schema") && json["schema"] != kSchema) throw BadRequest("this service speaks schema 1");
+  if (json.contains("schema") && json["schema"] != kSchema) throw BadRequest("this service supports only schema 1");
   if (!json.contains("command") || !json["command"].is_string()) throw BadRequest("the request names no command");
   const std::optional<Command> command = kCommands.find(json["command"].get<std::string>());
   if (!command) throw BadRequest("there is no such command");

@@ -75,7 +75,7 @@ SettingsSource settings_source(const Arguments& arguments) {
 int guarded(const Arguments& arguments, const std::function<int(const std::string& data_folder, Log& log)>& work) {
   Log log(arguments.console || arguments.restore);
   const auto fail = [&](EventId id, const std::exception& error, int code) {
-    log.emit({id, formatted("nvpe cannot go on: {}", error.what())});
+    log.emit({id, formatted("nvpe cannot continue: {}", error.what())});
     return code;
   };
   try {
@@ -98,7 +98,7 @@ int serve(const Arguments& arguments, Supervisor& supervisor) {
   return guarded(arguments, [&](const std::string& data_folder, Log& log) {
     const SettingsSource source = settings_source(arguments);
     if (arguments.console && platform::is_open(source.file_name) != true)
-      read_settings_once(source);  // somebody is there to mend them; a service waits for that instead
+      read_settings_once(source);  // in a console, bad settings end the program; a service waits for a fix
     Host host({data_folder, source, supervisor.service()}, log);
     supervisor.run(host);
     return 0;
@@ -129,8 +129,8 @@ int restore_everything(const Arguments& arguments) {
     Ledgers ledgers(*own_disk, {data_folder});
     HistoryWriter history(*own_disk, data_folder);
     Reporter reporter(log);
-    LastingNumber file_in_hand(join_path(data_folder, "restoring.bin"));
-    CrashGuard guard(*own_disk, data_folder, file_in_hand.value());
+    LastingNumber current_file(join_path(data_folder, "restoring.bin"));
+    CrashGuard guard(*own_disk, data_folder, current_file.value());
     const RestoreResult result = restore_once(settings, machine, disks, ledgers, history, reporter, *own_disk, guard);
     for (const std::string& line : result.left) log.trace("Not restored: " + line);
     log.trace(formatted("Restored {}; {} left.", counted(result.restored, "file"), result.left.size()));

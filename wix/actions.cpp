@@ -191,7 +191,7 @@ UINT __stdcall plan_settings(MSIHANDLE session) {
     if (property(session, "REMOVE") == "ALL") return;
     if (request.restore)
       throw SettingsError(
-          "property RESTORE: it applies only to uninstalling. MODE=restore has the service undo its patches");
+          "property RESTORE: it applies only to uninstalling. Use MODE=restore to make the service undo its patches");
     if (request.changes.empty() && GetFileAttributesW(wide(settings_path()).c_str()) != INVALID_FILE_ATTRIBUTES) return;
     // This runs with the rights of whoever started msiexec, even if they then answer Windows' prompt for an admin's.
     if (stamp_of(settings_path()) && !own_caller().is_admin)
@@ -234,8 +234,8 @@ UINT __stdcall restore_files(MSIHANDLE session) {
   });
 }
 
-// In every session, so that no file stays in use: each nvpenotify, and each nvpectl that only looks for it or waits at
-// the menu. One that is repairing or patching is left to finish. They start each other, hence the rounds.
+// In every session, so that no file stays in use: each nvpenotify, and each nvpectl that runs a check for it or waits
+// at the menu. One that is repairing or patching is left to finish. They start each other, hence the rounds.
 UINT __stdcall end_idle_programs(MSIHANDLE session) {
   return action(session, [&] {
     bool has_ended_one = true;

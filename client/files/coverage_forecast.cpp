@@ -102,7 +102,8 @@ std::optional<Message> CoverageForecast::protection_of(Disk& disk, const std::st
   }
   const Candidate candidate{disk, path, *scope_, rules.coverage.value(), environment};
   const bool is_patched = outcome.state == State::patched;
-  if (const auto regret = is_patched ? gate_.protection().regret(candidate, outcome.file) : std::nullopt)
+  if (const auto regret =
+          is_patched ? gate_.protection().objection_to_existing_patch(candidate, outcome.file) : std::nullopt)
     return tr("The service should have skipped it, but {reason}", {{"reason", regret->explanation}});
   const std::optional<Objection> objection =
       outcome.writable

@@ -142,7 +142,7 @@ std::vector<EnvironmentSign> environment_signs(const std::string& folder, const 
     signs.push_back(std::move(sign));
   };
 
-  // Any user can add a marker to these two, which would bring every program below them in.
+  // Any user can add a marker to these two, which would put every program below them in scope.
   const std::string_view parent = parent_of(folder);
   const std::string name = folded(name_of(folder));
   if (parent.empty() || (parent_of(parent).empty() && name == "programdata")) return signs;

@@ -12,7 +12,7 @@
 
 namespace nvpe {
 
-// `folder` stands for one that was named as a root or on the command line, and is none of the others.
+// `folder` is a root, a folder named on the command line, or the source folder of an editable install.
 BOOST_DEFINE_ENUM_CLASS(EnvironmentKind, venv, uv, conda, mamba, pixi, python, portable, pyinstaller, user_site, store,
                         cache, toolkit, folder)
 inline constexpr const auto& kEnvironmentKinds = kEnumNames<EnvironmentKind>;
@@ -46,7 +46,7 @@ FindEntry probing(Disk& disk, const std::string& folder);
 
 // From names alone, the strongest first.
 std::vector<EnvironmentSign> environment_signs(const std::string& folder, const FindEntry& find);
-// Reads a marker to tell uv from venv, and mamba from conda.
+// Reads a marker to distinguish uv from venv, and mamba from conda.
 EnvironmentKind exact_kind(Disk& disk, const std::string& folder, EnvironmentKind kind);
 
 // Nothing unless `folder` is the top of an environment. Needs its subfolders and marker files.
@@ -61,7 +61,7 @@ struct Environment {
 // The nearest one at or above `path`.
 std::optional<Environment> enclosing_environment(Disk& disk, const std::string& path);
 
-// The same without listing any folder, and so with its kind told only roughly.
+// The same without listing any folder, so uv is reported as venv, and mamba as conda.
 std::optional<Environment> probed_environment(Disk& disk, std::string_view path);
 
 // Each .nvpe-skip in a folder between `path` and `top`, the nearest first.

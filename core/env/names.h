@@ -7,7 +7,7 @@
 namespace nvpe {
 
 constexpr std::string_view kOptOutName = ".nvpe-skip";
-// Where `nvpectl repair` keeps its way back. To the service it is an installer's scratch folder.
+// Where `nvpectl repair` keeps its backup. To the service it is an installer's scratch folder.
 constexpr std::string_view kRepairFolderName = ".nvpe-repair";
 
 bool is_library_name(std::string_view name);

@@ -66,7 +66,7 @@ struct MachineFacts {
   // False for the Linux build, whose PATH and memory say nothing about a Windows environment.
   bool is_windows = false;
 
-  // The service goes by these. All but the sync roots come from places that only admins control.
+  // The service uses these. All but the sync roots come from places that only admins control.
   std::vector<Profile> profiles;
   std::vector<std::string> volumes;           // fixed ones, as "D:\"
   std::vector<std::string> external_volumes;  // those of them that can be unplugged, such as a USB disk
@@ -85,7 +85,7 @@ struct MachineFacts {
   bool is_users_shell = true;  // false for a report, whose PATH and variables are not those of the environments' users
   bool is_elevated = false;
   std::function<std::string(const std::string& name)> variable;  // empty if unset
-  // Whether a process has the file open; nothing if that cannot be told.
+  // Whether a process has the file open; nothing if that is unknown.
   std::function<std::optional<bool>(const std::string& path)> is_open;
   std::string working_folder;
   std::string system_folder;

@@ -17,10 +17,10 @@ constexpr std::string_view kGivenUpName = "given-up-volumes.txt";
 
 std::string AbsentVolume::advice() const {
   return tr_count(
-      "{count} file may still be patched on the volume {volume}, which is absent or cannot be searched. Attach it, or "
-      "give it up: nvpectl restore --give-up {volume}",
-      "{count} files may still be patched on the volume {volume}, which is absent or cannot be searched. Attach it, or "
-      "give it up: nvpectl restore --give-up {volume}",
+      "{count} file may still be patched on the volume {volume}, which is not attached or cannot be searched. Attach "
+      "it, or stop waiting for it with: nvpectl restore --give-up {volume}",
+      "{count} files may still be patched on the volume {volume}, which is not attached or cannot be searched. Attach "
+      "it, or stop waiting for it with: nvpectl restore --give-up {volume}",
       files, {{"volume", serial}});
 }
 
@@ -43,7 +43,7 @@ std::set<std::uint64_t> given_up_volumes(Disk& disk, const std::string& folder) 
   for (const std::string_view word : split(text, " \t\r\n")) {
     const std::optional<std::uint64_t> serial = parse_serial(word);
     if (!serial)
-      throw IoError(Fault::other, "read", path, tr("{word} is no serial number", {{"word", shortened(word, 40)}}));
+      throw IoError(Fault::other, "read", path, tr("{word} is not a serial number", {{"word", shortened(word, 40)}}));
     serials.insert(*serial);
   }
   return serials;

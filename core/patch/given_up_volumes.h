@@ -1,4 +1,4 @@
-// Volumes that a back-out no longer waits for. Their records stay, so their files are restored if they come back.
+// Volumes that a restore no longer waits for. Their records stay, so their files are restored if they come back.
 #pragma once
 
 #include <optional>

@@ -17,7 +17,7 @@ class Holds final : public Journal {
   explicit Holds(const std::string& folder);
 
   bool has(const Identity& file) const { return held_.contains(file); }
-  // A damaged line does not stand in the way, since a restore begins with this.
+  // A damaged line is no error here, because it would block every restore.
   void set(Disk& disk, const Identity& file, bool held);
 
  private:

@@ -21,7 +21,7 @@ bool is_torn(std::string_view line) {
   return std::holds_alternative<LineFault>(parsed) && std::get<LineFault>(parsed) == LineFault::not_json;
 }
 
-Translatable complaint_about(LineFault fault) {
+Translatable message_for(LineFault fault) {
   if (fault == LineFault::newer_format) return tr_later("line {line} of {path} was written by a newer nvpe");
   return fault == LineFault::bad_field ? tr_later("line {line} of {path} is damaged: a field is missing or wrong")
                                        : tr_later("line {line} of {path} is damaged");
@@ -92,7 +92,7 @@ void Journal::compact(Disk& disk, Disk& volumes) {
   refresh(disk);
   if (size() < kSmallJournal || !problem_.empty()) return;
   guard([&] {
-    // Asking takes long, so others go on writing meanwhile.
+    // The lookup is slow, so it runs before the lock is taken.
     Whereabouts files = volumes.whereabouts_of(file_ids());
     const auto turn = take_turn(disk);
     catch_up(*disk.open(path_, Access::read), &files.gone);
@@ -132,7 +132,7 @@ void Journal::guard(const std::function<void()>& work) {
 void Journal::check_room_for(std::size_t bytes) const {
   if (size() + bytes <= max_size_) return;
   throw JournalError(JournalError::Kind::unusable,
-                     tr("{path} is full, at {size}. Delete environments that are not needed, which makes room",
+                     tr("{path} has reached its limit of {size}. Delete unused environments to make room",
                         {{"path", path_}, {"size", human_size(max_size_)}}));
 }
 
@@ -150,7 +150,7 @@ void Journal::catch_up(File& file, std::set<FileId>* gone) {
   if (id_ != FileId{} && file.stamp() == seen_) return;
   const FileInfo info = file.info();
   const std::uint64_t end = info.stamp.size;
-  // Anything but growth means that somebody has mended or replaced the file. A new file can get an old one's id.
+  // Anything but growth means that somebody has edited or replaced the file. A new file can get an old one's id.
   const bool has_only_grown = info.id == id_ && end > seen_.size && problem_.empty() &&
                               read_text(file, whole_lines_end_ - last_line_.size(), last_line_.size()) == last_line_;
   if (!has_only_grown) start_over(info.id);
@@ -194,7 +194,7 @@ void Journal::take_line(std::string_view line, std::set<FileId>* gone) {
     if (gone != nullptr) gone->erase(record->file.id);
   } else if (problem_.empty()) {
     const LineFault fault = record != nullptr ? LineFault::bad_field : std::get<LineFault>(parsed);
-    problem_ = tr(complaint_about(fault), {{"line", lines_ + 1}, {"path", path_}});
+    problem_ = tr(message_for(fault), {{"line", lines_ + 1}, {"path", path_}});
   }
 }
 

@@ -42,7 +42,7 @@ class Journal {
   void refresh(Disk& disk);
   // Why the file cannot be trusted whole, or empty. Its sound records are read all the same.
   const std::string& problem() const { return problem_; }
-  // Why it could last not be read or added to, until that works again.
+  // Why the last read or append failed. It is cleared when one succeeds.
   const std::string& failure() const { return failure_; }
   void recheck(Disk& disk);
   const std::string& path() const { return path_; }
@@ -52,7 +52,7 @@ class Journal {
 
   // True once it has doubled since the last compaction, or is nearly full.
   bool has_grown(Disk& disk) const;
-  // Drops what is said twice, and the records of files that `volumes` shows to be gone. Whatever fails, the old file
+  // Drops duplicates, and the records of files that `volumes` shows to be gone. Whatever fails, the old file
   // or the new one is there whole. Throws JournalError.
   void compact(Disk& disk, Disk& volumes);
 

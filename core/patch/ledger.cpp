@@ -16,8 +16,8 @@ void Ledger::add(Disk& disk, const LedgerRecord& record, std::uint32_t modified,
   if (has(record, modified)) return;
   if (owner != 0 && is_half_full() && records_by_owner_[owner] >= kRecordsPerUser) {
     throw JournalError(JournalError::Kind::unusable,
-                       formatted("its owner has {} records in the machine's ledger, and the rest is kept for others. "
-                                 "Run nvpectl patch, which has a ledger of its own",
+                       formatted("its owner already has {} records in the machine's ledger, and the remaining space is "
+                                 "reserved for other users. Run nvpectl patch, which uses the user's own ledger",
                                  kRecordsPerUser),
                        JournalError::Stops::one_user);
   }

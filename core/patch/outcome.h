@@ -18,13 +18,13 @@ constexpr bool needs_attention(State state) {
   return state != State::no_fatbin && state != State::healthy && state != State::patched;
 }
 
-// Why a file is in its state. Code goes by this, and people by the explanation.
+// Why a file is in its state. Code uses this; the explanation is for people.
 // clang-format off
 BOOST_DEFINE_ENUM_CLASS(Reason,
   plain,  // the state says it all
   noted,  // as the state says, but something on the side went wrong
   copy,
-  unrecorded,  // it was edited with no ledger in sight
+  unrecorded,  // it was patched, but no ledger has a record of that
   unproven,    // and no hash shows what it was
   being_written,
   busy,
@@ -42,7 +42,7 @@ BOOST_DEFINE_ENUM_CLASS(Reason,
   users_store,  // the same for one user's holds or share of the ledger
   io_error,
   unexpected,      // a fault of nvpe's own, or no memory
-  set_aside,       // the service died twice while it read this file
+  set_aside,       // the service crashed twice while reading this file
   leaves_machine,  // it is synced, or on a disk that can be unplugged
   cached,          // a package cache's file is patched only through an environment
   shared,          // another name of the file is protected
@@ -67,7 +67,7 @@ struct Objection {
   std::optional<Blocker> blocker{};
 };
 
-// How one file stands after nvpe has looked at it or worked on it.
+// The state of one file after nvpe has checked or edited it.
 struct Outcome {
   State state = State::failed;
   Reason reason = Reason::plain;
@@ -75,7 +75,7 @@ struct Outcome {
   std::uint64_t fatbin_bytes = 0;
   bool writable = false;  // the file has the defect now
   bool edited = false;
-  bool unrecorded = false;  // its headers show a patch that no ledger in sight has
+  bool unrecorded = false;  // its headers show a patch that is in no ledger
   FileInfo file;
   GpuCode code;
   std::uint32_t owner = 0;    // as in the record, if one was made just now
@@ -92,7 +92,7 @@ struct Outcome {
 };
 
 inline Outcome without_gpu_code() {
-  return {.state = State::no_fatbin, .explanation = tr("it holds no GPU code"), .file = {}, .code = {}};
+  return {.state = State::no_fatbin, .explanation = tr("it contains no GPU code"), .file = {}, .code = {}};
 }
 
 inline bool needs_attention(const Outcome& outcome) {

@@ -125,7 +125,7 @@ std::optional<Image> examine(Disk& disk, Ledgers& ledgers, const std::string& pa
   } else if (looks_edited(image->headers, image->fatbin)) {
     outcome.unrecorded = true;
     conclude(outcome, State::healthy, Reason::unrecorded,
-             tr("it was patched with no ledger in sight; nvpectl restore --unrecorded undoes that"));
+             tr("it is patched, but nvpe has no record of that; nvpectl restore --unrecorded undoes the patch"));
   } else {
     conclude(outcome, State::healthy, Reason::plain, tr("its GPU code is read-only"));
   }
@@ -180,7 +180,8 @@ void conclude_being_written(Outcome& outcome) {
 }
 
 void conclude_from_unexpected(const std::exception& error, Outcome& outcome) {
-  conclude(outcome, State::failed, Reason::unexpected, tr("nvpe failed on it: {cause}", {{"cause", error.what()}}));
+  conclude(outcome, State::failed, Reason::unexpected,
+           tr("internal error in nvpe: {cause}", {{"cause", error.what()}}));
 }
 
 template <class Work>
@@ -196,7 +197,7 @@ void guarded(Outcome& outcome, Work work) {
   } catch (const JournalError& error) {
     conclude(outcome, error.kind() == JournalError::Kind::locked ? State::pending : State::failed,
              error.stops() == JournalError::Stops::one_user ? Reason::users_store : Reason::no_record,
-             tr("nothing is edited without a record: {cause}", {{"cause", error.what()}}));
+             tr("nvpe changes a file only if it can record the change: {cause}", {{"cause", error.what()}}));
   } catch (const IoError& error) {
     conclude_from(error, outcome);
   } catch (const std::exception& error) {
@@ -251,7 +252,7 @@ void patch_in_steps(Disk& disk, Ledgers& ledgers, const std::string& path, const
 // For a file with no record. Nothing, with the outcome saying why, if it is to stay as it is.
 std::optional<HeaderFields> proven_fields(Disk& disk, const std::string& path, const Image& image,
                                           const RestoreOptions& options, Outcome& outcome) {
-  if (!outcome.unrecorded) conclude(outcome, State::healthy, Reason::plain, tr("no ledger has a patch of it to undo"));
+  if (!outcome.unrecorded) conclude(outcome, State::healthy, Reason::plain, tr("nvpe has no record of patching it"));
   if (!options.shipped_hashes || (!outcome.unrecorded && image.fields.aslr && !options.named_by_user))
     return std::nullopt;
   const std::set<std::string> hashes = options.shipped_hashes();
@@ -264,11 +265,12 @@ std::optional<HeaderFields> proven_fields(Disk& disk, const std::string& path, c
     return std::nullopt;
   }
   if (!shipped && outcome.unrecorded) {
-    conclude(outcome, State::healthy, Reason::unproven,
-             hashes.empty()
-                 ? tr("it is left as it is, since neither pip nor conda has recorded its hash. Reinstall its package")
-                 : tr("it is left as it is, since undoing the patch would not give the hash that its package recorded. "
-                      "Reinstall its package"));
+    conclude(
+        outcome, State::healthy, Reason::unproven,
+        hashes.empty()
+            ? tr("it was not restored, because neither pip nor conda recorded its original hash. Reinstall its package")
+            : tr("it was not restored, because the result would not match the hash that its package recorded. "
+                 "Reinstall its package"));
   }
   return shipped;
 }

@@ -46,7 +46,7 @@ struct RestoreOptions {
   std::function<void(const Identity&)> before_edit;
   // If set, a file with no record is restored to whatever has one of these SHA-256 values.
   std::function<std::set<std::string>()> shipped_hashes;
-  // If true, `before_edit` is also told of a file that was never patched, so that it can be held.
+  // If true, `before_edit` is also called for a file that was never patched, so that it can be held.
   bool includes_unpatched = false;
 };
 

@@ -54,8 +54,8 @@ void PublishedCopy::update(Disk& disk) {
     problem_.clear();
   } catch (const IoError& error) {
     problem_ =
-        tr("{problem}. Patching goes on, but users do not see the latest patches and holds. Close the program that has "
-           "it open",
+        tr("{problem}. Patching continues, but users do not see the latest patches and holds. Close the program that "
+           "has the file open",
            {{"problem", error.what()}});
   }
 }

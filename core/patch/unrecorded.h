@@ -1,4 +1,4 @@
-// Files that were patched with no ledger in sight: by fixNvPe.py, or by an nvpe whose ledger is lost.
+// Files that were patched without a record: by fixNvPe.py, or by an nvpe whose ledger is lost.
 #pragma once
 
 #include <optional>

@@ -74,7 +74,7 @@ std::optional<Sid> outsider_who_can(Threat threat, const Security& security, con
   return std::nullopt;
 }
 
-// With a denial in it, somebody has meant more than Python does.
+// Python never adds a deny entry, so an ACL with one was set on purpose.
 bool is_granted_by_owner_rights(const Security& security, std::uint32_t rights) {
   return std::ranges::none_of(security.entries, &AccessEntry::denies) && is_granted_to(security, {}, true, rights);
 }

@@ -145,7 +145,7 @@ MachineFacts read_machine(MdmRules& mdm_rules) {
   const MdmRules::Verdict mdm =
       mdm_rules.check(*open_disk(Links::follow), win::system_folder() + R"(\AppLocker\MDM)", win::stamp_of);
   if (mdm.are_enforced) {
-    machine.app_control = "AppLocker enforces DLL rules that came by MDM";
+    machine.app_control = "AppLocker enforces DLL rules from MDM";
   } else if (mdm.unreadable) {
     machine.app_control = formatted("AppLocker may enforce DLL rules in {}, which cannot be read", *mdm.unreadable);
     machine.unreadable_policy = mdm.unreadable;

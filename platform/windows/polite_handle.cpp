@@ -71,7 +71,7 @@ bool PoliteHandle::has_broken() const {
 
 void PoliteHandle::yield_if_wanted() {
   is_wanted_ = is_wanted_ || (has_broken() && !renew_after_change());
-  if (is_wanted_) throw IoError(Fault::busy, "keep", path_, tr("another program wants it"));
+  if (is_wanted_) throw IoError(Fault::busy, "keep", path_, tr("another program is waiting for it"));
 }
 
 // Whoever waits for our handle leaves us read caching. A change inside a folder takes that too, and waits for nothing,

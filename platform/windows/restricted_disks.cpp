@@ -22,7 +22,7 @@ class Pin final : public PinnedFolder {
         handle_(examiner(from).open(path_, kForExamining)),
         security_(read_security(handle_->get(), path_)) {
     if (path_ != volume_of(path_) && kind_of(*handle_) != EntryKind::folder) {
-      throw IoError(Fault::link, "open", path_, "it is no plain folder");
+      throw IoError(Fault::link, "open", path_, "it is not a regular folder");
     }
   }
 

@@ -29,7 +29,7 @@ class AccountBook {
     }
   }
 
-  void doubt_missing() { asks_again_ = true; }
+  void retry_missing() { asks_again_ = true; }
 
  private:
   Accounts accounts_;

@@ -14,12 +14,12 @@ namespace {
 constexpr int kCrashesAllowed = 2;
 constexpr std::size_t kMostSuspects = 1000;
 
-class NoteInHand {
+class CurrentFileNote {
  public:
-  NoteInHand(std::uint64_t& note, EntryDigest name) : note_(note) { note_.store(name); }
-  NoteInHand(const NoteInHand&) = delete;
-  NoteInHand& operator=(const NoteInHand&) = delete;
-  ~NoteInHand() { note_.store(0); }
+  CurrentFileNote(std::uint64_t& note, EntryDigest name) : note_(note) { note_.store(name); }
+  CurrentFileNote(const CurrentFileNote&) = delete;
+  CurrentFileNote& operator=(const CurrentFileNote&) = delete;
+  ~CurrentFileNote() { note_.store(0); }
 
  private:
   std::atomic_ref<std::uint64_t> note_;
@@ -37,20 +37,20 @@ CrashGuard::CrashGuard(Disk& own_disk, const std::string& data_folder, std::uint
   note_ = 0;
 }
 
-Outcome CrashGuard::unless_set_aside(Disk& disk, const std::string& path, const std::function<Outcome()>& work) {
+Outcome CrashGuard::unless_blocked(Disk& disk, const std::string& path, const std::function<Outcome()>& work) {
   const EntryDigest name = digest_of_entry(path, {});
   Outcome outcome;
   try {
-    if (is_set_aside(disk, path, name)) {
+    if (is_blocked(disk, path, name)) {
       outcome.reason = Reason::set_aside;
-      outcome.explanation = "the service died twice while it read this file, and leaves it alone until it changes";
+      outcome.explanation = "the service crashed twice while reading this file, and skips it until it changes";
       return outcome;
     }
   } catch (const IoError& error) {
     return outcome_of(error);
   }
   {
-    const NoteInHand in_hand(note_, name);
+    const CurrentFileNote current(note_, name);
     outcome = work();
   }
   const bool was_read = outcome.state != State::pending && outcome.state != State::failed;
@@ -58,7 +58,7 @@ Outcome CrashGuard::unless_set_aside(Disk& disk, const std::string& path, const 
   return outcome;
 }
 
-bool CrashGuard::is_set_aside(Disk& disk, const std::string& path, EntryDigest name) {
+bool CrashGuard::is_blocked(Disk& disk, const std::string& path, EntryDigest name) {
   const auto found = suspects_.find(name);
   if (found == suspects_.end()) return false;
   Suspect& suspect = found->second;

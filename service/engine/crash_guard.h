@@ -11,12 +11,12 @@ namespace nvpe {
 
 class CrashGuard {
  public:
-  // `note` is memory that outlives the process, so that naming the file in hand takes no I/O. Whatever it still
+  // `note` is memory that outlives the process, so that recording the current file takes no I/O. Whatever it still
   // holds is the file that the last run died on.
   CrashGuard(Disk& own_disk, const std::string& data_folder, std::uint64_t& note);
 
   // Does the work, unless two runs have died on this file and it has not changed since.
-  Outcome unless_set_aside(Disk& disk, const std::string& path, const std::function<Outcome()>& work);
+  Outcome unless_blocked(Disk& disk, const std::string& path, const std::function<Outcome()>& work);
 
  private:
   struct Suspect {
@@ -24,7 +24,7 @@ class CrashGuard {
     EntryDigest entry = 0;  // as the file was at the last try; zero before any
   };
 
-  bool is_set_aside(Disk& disk, const std::string& path, EntryDigest name);
+  bool is_blocked(Disk& disk, const std::string& path, EntryDigest name);
   void load();
   void save();
 

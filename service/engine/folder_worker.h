@@ -15,7 +15,7 @@ class FolderWorker {
   FolderResults run(FolderBatch batch);
   // Its handles on volumes serve the batches of a few seconds. Call this when no batch follows soon.
   void release_handles() { access_.release_handles(); }
-  // From any thread. The batch in hand returns early.
+  // From any thread. The current batch returns early.
   void stop() { is_stopping_ = true; }
 
  private:

@@ -13,7 +13,7 @@ std::optional<Clock::duration> retry_delay(const Outcome& outcome, const Library
     return std::clamp<Clock::duration>(time / 12, 8ms, longest);
   };
   switch (outcome.reason) {
-    // Windows tells of writes late, so silence does not mean that the writer has stopped.
+    // Windows reports writes late, so silence does not mean that the writer has stopped.
     case Reason::being_written: return quiet < 10min ? std::clamp<Clock::duration>(waited / 16, 20ms, 500ms) : 15s;
     case Reason::busy: return growing(quiet, 15s);
     case Reason::cut_short: return quiet < 60s ? std::optional(growing(quiet, 1500ms)) : std::nullopt;

@@ -1,4 +1,4 @@
-// The libraries that wait for a look: first those that have changed or are tried again, then those from listings.
+// The libraries that wait to be checked: first those that have changed or are tried again, then those from listings.
 #pragma once
 
 #include <map>
@@ -11,7 +11,7 @@ namespace nvpe {
 
 constexpr std::size_t kMaxPendingPerUser = 50'000;
 
-// When to look at a file again; nothing once it is left to the next change or scan.
+// When to check a file again; nothing once it is left to the next change or scan.
 std::optional<Clock::duration> retry_delay(const Outcome& outcome, const LibraryTask& task, Time now);
 
 class LibraryQueue {

@@ -65,7 +65,7 @@ LibraryResults LibraryWorker::run(LibraryBatch batch) {
   const Scope& scope = *batch.context.scope;
   LibraryResults results{batch.context};
   for (LibraryTask& task : batch.libraries) {
-    if (!is_stopping_) results.libraries.push_back(look_at(std::move(task), batch.context));
+    if (!is_stopping_) results.libraries.push_back(check(std::move(task), batch.context));
   }
   for (const Change& alias : batch.aliases) {
     std::string path = access_.long_path(alias.path);
@@ -75,14 +75,14 @@ LibraryResults LibraryWorker::run(LibraryBatch batch) {
   }
   if (batch.accounts_for_all_but) results.undo = account_for_records(scope, *batch.accounts_for_all_but);
 
-  results.has_met_gpu_code = std::ranges::any_of(
+  results.has_found_gpu_code = std::ranges::any_of(
       results.libraries, [](const LibraryResult& result) { return result.visit.outcome.fatbin_bytes > 0; });
   if (batch.checks_store) {
     ledgers_.own().recheck(own_disk_);
     gate_.holds().own().recheck(own_disk_);
     gate_.protection().start_over(batch.context.crawl);
   }
-  if (batch.checks_store || results.has_met_gpu_code) {
+  if (batch.checks_store || results.has_found_gpu_code) {
     results.guard_problems =
         scope.mode() == Mode::restore ? std::vector<std::string>{} : gate_.protection().problems(scope);
     published_ledger_.update(own_disk_);
@@ -93,7 +93,7 @@ LibraryResults LibraryWorker::run(LibraryBatch batch) {
   return results;
 }
 
-LibraryResult LibraryWorker::look_at(LibraryTask task, const BatchContext& context) {
+LibraryResult LibraryWorker::check(LibraryTask task, const BatchContext& context) {
   const Scope& scope = *context.scope;
   LibraryResult result{std::move(task)};
   const std::string& path = result.task.path;
@@ -117,8 +117,8 @@ LibraryResult LibraryWorker::look_at(LibraryTask task, const BatchContext& conte
       return Outcome{};
     }
     if (!is_known_file && is_link_or_folder(disk, path))
-      return outcome_of(IoError(Fault::missing, "open", path, "it is no plain file"));
-    Outcome outcome = guard_.unless_set_aside(disk, path, [&] { return work_on(result.task, disk, context); });
+      return outcome_of(IoError(Fault::missing, "open", path, "it is not a regular file"));
+    Outcome outcome = guard_.unless_blocked(disk, path, [&] { return work_on(result.task, disk, context); });
     if (outcome.state == State::pending && result.task.ask_for_programs)
       result.programs_using = some_of(disk.programs_using(path));
     return outcome;
@@ -150,19 +150,20 @@ Outcome LibraryWorker::work_on(const LibraryTask& task, Disk& disk, const BatchC
 
 void LibraryWorker::check_names_of_patched(const Candidate& candidate, Outcome& outcome) {
   try {
-    if (const std::optional<Objection> regret = gate_.protection().regret(candidate, outcome.file)) {
-      outcome.reason = regret->reason;
-      outcome.explanation = regret->explanation;
+    if (const std::optional<Objection> objection =
+            gate_.protection().objection_to_existing_patch(candidate, outcome.file)) {
+      outcome.reason = objection->reason;
+      outcome.explanation = objection->explanation;
     }
   } catch (const IoError&) {
-    outcome.add_note("its other names could not be checked");
+    outcome.add_note("its hard links could not be checked");
   }
 }
 
 UndoAccount LibraryWorker::account_for_records(const Scope& scope, const SeenFiles& seen) {
   UndoAccount account;
   const auto restore = [&](Disk& disk, const std::string& path) {
-    return guard_.unless_set_aside(disk, path, [&] { return restore_file(disk, ledgers_, path, {}); });
+    return guard_.unless_blocked(disk, path, [&] { return restore_file(disk, ledgers_, path, {}); });
   };
   const auto report = [&](const std::string& path, const Outcome& outcome) {
     if (outcome.edited) note_in_history(EditAction::restored, path, {outcome, Audience::admins()});
@@ -171,7 +172,7 @@ UndoAccount LibraryWorker::account_for_records(const Scope& scope, const SeenFil
   try {
     account.gaps = restore_recorded_files(scope, disks_, {own_disk_, ledgers_.own()}, seen, {restore, report});
   } catch (const std::exception& error) {
-    account.gaps.unread.push_back(formatted("The ledger's files could not be looked for: {}", error.what()));
+    account.gaps.unread.push_back(formatted("The search for the files in the ledger failed: {}", error.what()));
   }
   return account;
 }
@@ -187,7 +188,7 @@ Outcome LibraryWorker::patch(const Candidate& candidate, Time now) {
   return patch_file(candidate.disk, ledgers_, path, options);
 }
 
-// It only ever refuses a record, so the file's own owner will do.
+// The answer is used only for a quota, so the file's own owner can be trusted here.
 std::uint32_t LibraryWorker::owner_of(const std::string& path, const Scope& scope) {
   Sid owner;
   try {
@@ -206,7 +207,7 @@ std::vector<std::string> LibraryWorker::store_problems() {
   for (const Journal* journal : std::initializer_list<const Journal*>{&ledgers_.own(), &gate_.holds().own()}) {
     if (!journal->problem().empty()) {
       problems.push_back(journal->problem() +
-                         ". It is kept as it is, and nothing is patched until it is mended or moved.");
+                         ". nvpe leaves that file unchanged, and patches nothing until it is fixed or moved.");
     } else if (!journal->failure().empty()) {
       problems.push_back(formatted("Nothing can be patched: {}.", journal->failure()));
     }

@@ -19,11 +19,11 @@ class LibraryWorker {
   LibraryResults run(LibraryBatch batch);
   // Its handles on volumes serve the batches of a few seconds. Call this when no batch follows soon.
   void release_handles() { access_.release_handles(); }
-  // From any thread. The batch in hand returns early, between two files.
+  // From any thread. The current batch returns early, between two files.
   void stop() { is_stopping_ = true; }
 
  private:
-  LibraryResult look_at(LibraryTask task, const BatchContext& context);
+  LibraryResult check(LibraryTask task, const BatchContext& context);
   Outcome work_on(const LibraryTask& task, Disk& disk, const BatchContext& context);
   Outcome patch(const Candidate& candidate, Time now);
   void check_names_of_patched(const Candidate& candidate, Outcome& outcome);

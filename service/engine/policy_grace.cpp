@@ -51,7 +51,7 @@ void PolicyGrace::accept_as_observed() {
   is_ready_ = true;
 }
 
-std::optional<Time> PolicyGrace::next_look() const {
+std::optional<Time> PolicyGrace::next_check() const {
   std::optional<Time> next = quiet_at_;
   for (const auto& [name, expiry] : expiries_) next = std::min(next.value_or(expiry), expiry);
   return next;

@@ -26,7 +26,7 @@ class PolicyGrace {
   bool is_ready() const { return is_ready_; }
   const std::vector<Assignment>& in_force() const { return in_force_; }
   // When the key must be observed again, even if it does not change.
-  std::optional<Time> next_look() const;
+  std::optional<Time> next_check() const;
 
  private:
   std::vector<Assignment> in_force_;

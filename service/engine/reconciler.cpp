@@ -18,7 +18,7 @@ Reconciler::Reconciler(Reporter& reporter, std::vector<std::string> environments
       scope_(std::make_shared<Scope>(Settings{}, MachineFacts{})),
       remembered_(std::move(environments)),
       remembered_plain_(std::move(plain)),
-      met_links_(std::move(links)) {}
+      found_links_(std::move(links)) {}
 
 void Reconciler::configure(Settings settings, MachineFacts machine, Time now) {
   const auto old = std::exchange(scope_, std::make_shared<Scope>(std::move(settings), std::move(machine)));
@@ -77,7 +77,7 @@ void Reconciler::recheck_after_changes_by_users(const MachineFacts& before, Time
     const Outcome& outcome = file.outcome;
     const bool may_be_synced = outcome.reason == Reason::leaves_machine || outcome.reason == Reason::shared;
     if ((have_groups_changed && outcome.blocker) || (have_roots_changed && may_be_synced))
-      scheduler_.look_again(file.path, now);
+      scheduler_.recheck(file.path, now);
   }
 }
 
@@ -103,7 +103,7 @@ void Reconciler::on_overflow(const std::string& volume, Time now) {
 void Reconciler::rescan(Time now) {
   crowded_.clear();
   undo_.reset();
-  met_links_.begin_scan(scope_->settings().exclude);
+  found_links_.begin_scan(scope_->settings().exclude);
   check_store(now);
   scheduler_.scan(environments_to_remember(), now);
   if (!is_scanning() && scope_->mode() == Mode::restore) scheduler_.account_for_records(now);
@@ -130,7 +130,7 @@ std::optional<LibraryBatch> Reconciler::next_libraries(Time now) {
   triage_.recheck_relinked(now);
   std::optional<LibraryBatch> batch = scheduler_.next_libraries(now);
   if (!batch) return batch;
-  batch->context.crawl = {met_links_.links(), met_links_.is_whole(), has_scanned_};
+  batch->context.crawl = {found_links_.links(), found_links_.is_whole(), has_scanned_};
   for (const auto& [folder, expiry] : scratch_expiries_) batch->context.scratch_folders.push_back(folder);
   if (scope_->mode() != Mode::restore || is_scanning()) batch->accounts_for_all_but.reset();
   if (batch->accounts_for_all_but) batch->accounts_for_all_but = seen_files();
@@ -174,8 +174,8 @@ PlainLibraries Reconciler::libraries_to_remember() const {
 void Reconciler::note_end_of_scan(Time now) {
   if (!scheduler_.take_end_of_scan()) return;
   has_scanned_ = true;
-  met_links_.end_scan();
-  scheduler_.doubt_places();
+  found_links_.end_scan();
+  scheduler_.invalidate_places();
   if (!awaiting_names_.empty()) {
     for (LibraryTask& task : std::exchange(awaiting_names_, {})) scheduler_.add_listed(std::move(task));
     return scheduler_.prolong_scan();

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "protocol/replies.h"
+#include "service/engine/found_links.h"
 #include "service/engine/install_log.h"
 #include "service/engine/inventory.h"
-#include "service/engine/met_links.h"
 #include "service/engine/reporter.h"
 #include "service/engine/scheduler.h"
 #include "service/engine/triage.h"
@@ -21,7 +21,7 @@ class Reconciler {
   void configure(Settings settings, MachineFacts machine, Time now);
   void on_change(const Change& change, Time now);
   void on_overflow(const std::string& volume, Time now);
-  // For a volume whose changes went unheard until now.
+  // For a volume that was not watched until now.
   void on_new_watch(const std::string& volume, Time now) { scheduler_.crawl_with_roots({volume}, now, now); }
   void rescan(Time now);
   void check_store(Time now) { scheduler_.check_store(now); }
@@ -46,10 +46,10 @@ class Reconciler {
   bool is_scanning() const { return scheduler_.is_scanning(); }
   const std::vector<std::string>& store_problems() const { return store_problems_; }
   const std::vector<std::string>& guard_problems() const { return guard_problems_; }
-  const MetLinks& met_links() const { return met_links_; }
+  const FoundLinks& found_links() const { return found_links_; }
   // In restore mode, once the scan has ended.
   const std::optional<UndoAccount>& undo_account() const { return undo_; }
-  // Who has more files or folders than can be shown, since the last scan began.
+  // The audiences with more files or folders than can be listed, since the last scan began.
   const std::set<Audience>& crowded_audiences() const { return crowded_; }
   // Who keeps another's file unpatched. Once their groups are known, that may no longer count.
   std::set<Sid> blocking_users() const;
@@ -91,7 +91,7 @@ class Reconciler {
   Totals totals_;
   std::vector<std::string> remembered_;  // until the first scan has ended
   PlainLibraries remembered_plain_;      // likewise
-  MetLinks met_links_;
+  FoundLinks found_links_;
   bool has_scanned_ = false;  // under these settings
   std::vector<LibraryTask> awaiting_names_;
   std::map<std::string, Time> scratch_expiries_;  // by folder

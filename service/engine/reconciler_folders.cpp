@@ -1,4 +1,4 @@
-// Learning from a listing.
+// Applies the result of listing a folder.
 #include <algorithm>
 #include <array>
 
@@ -25,7 +25,7 @@ bool is_settled(const KnownFile* known, const Entry& entry) {
 }  // namespace
 
 void Reconciler::finish(FolderResults results, Time now) {
-  scheduler_.folders_are_back();
+  scheduler_.finish_folder_batch();
   for (FolderTask& task : results.left) scheduler_.add_next(std::move(task));
   for (const auto& [task, listing] : results.folders) {
     if (!listing) continue;
@@ -68,7 +68,7 @@ void Reconciler::learn(const FolderTask& task, const Listing& listing, std::uint
       note_crowding(place.audience);
   }
   for (const std::string& link : listing.excluded_links) {
-    if (met_links_.add(link, place.coverage.audience)) scheduler_.doubt_places();
+    if (found_links_.add(link, place.coverage.audience)) scheduler_.invalidate_places();
   }
   if (task.is_for_marker && was_environment == place.is_environment_top()) return;
 
@@ -127,7 +127,7 @@ void Reconciler::learn_failure(const FolderTask& task, const Listing& listing, T
   }
   const UnlistedFolder* known = inventory_.unlisted_folder(task.path);
   if (known != nullptr && known->cause == failure.explanation) return;
-  // What was known of it can no longer be vouched for.
+  // What was known of its contents may be out of date.
   if (failure.reason == Reason::missing || failure.reason == Reason::denied) inventory_.forget(task.path);
   const bool is_configured_root = place.coverage.in_configured_root && scope_->is_scan_root(task.path);
   if (listing.leaves_gap() || is_configured_root)

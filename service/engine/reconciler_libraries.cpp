@@ -1,4 +1,4 @@
-// Learning from a look at a library.
+// Applies the result of checking a library.
 #include <algorithm>
 
 #include "core/base/links.h"
@@ -23,7 +23,7 @@ std::optional<EventId> event_for(const Outcome& outcome, Mode mode) {
 }  // namespace
 
 void Reconciler::finish(LibraryResults results, Time now) {
-  scheduler_.libraries_are_back();
+  scheduler_.finish_library_batch();
   for (const Change& change : results.spelled_out) on_change(change, now);
   const Scope& used = *results.context.scope;
   for (const LibraryResult& result : results.libraries) {
@@ -33,7 +33,7 @@ void Reconciler::finish(LibraryResults results, Time now) {
         !is_stale_scratch && (&used == scope_.get() || used.coverage(path) == scope_->coverage(path));
     if (is_current && !result.is_unchanged) learn(result, used.mode_at(path), now);
     if (!is_current || used.mode() != scope_->mode() || used.settings() != scope_->settings()) {
-      scheduler_.look_again(path, now);
+      scheduler_.recheck(path, now);
     }
   }
   learn_store_problems(std::move(results.store_problems), now);
@@ -44,13 +44,13 @@ void Reconciler::finish(LibraryResults results, Time now) {
 
 void Reconciler::learn_store_problems(std::vector<std::string> problems, Time now) {
   for (const std::string& problem : problems) {
-    const bool is_news = std::ranges::find(store_problems_, problem) == store_problems_.end();
-    if (is_news) reporter_.emit_limited({EventId::ledger_problem, problem}, now);
+    const bool is_new = std::ranges::find(store_problems_, problem) == store_problems_.end();
+    if (is_new) reporter_.emit_limited({EventId::ledger_problem, problem}, now);
   }
   if (problems.size() < store_problems_.size()) {
     // Their records may be in a ledger that could not be read until now.
     for (const auto& [key, file] : inventory_.files()) {
-      if (file.outcome.unrecorded) scheduler_.look_again(file.path, now);
+      if (file.outcome.unrecorded) scheduler_.recheck(file.path, now);
     }
   }
   if (problems != store_problems_ && undo_) scheduler_.account_for_records(now);
@@ -77,7 +77,7 @@ void Reconciler::learn(const LibraryResult& result, Mode mode, Time now) {
     LibraryTask again = task;
     again.may_have_writer = found.reason == Reason::being_written || found.reason == Reason::cut_short;
     if (*delay > std::chrono::seconds(1)) again.place = nullptr;  // by then it may not hold
-    scheduler_.look_at(std::move(again), now + *delay, now);
+    scheduler_.check(std::move(again), now + *delay, now);
   }
   if (!task.place) return;
   const bool counts = !is_scratch(task.path);
@@ -99,7 +99,7 @@ void Reconciler::learn(const LibraryResult& result, Mode mode, Time now) {
   const bool has_flipped = outcome.edited || (before != nullptr && before->outcome.writable != outcome.writable);
   if (has_flipped && outcome.file.links > 1) {
     for (std::string& link : inventory_.other_links_to(outcome.file.id, task.path)) {
-      scheduler_.look_again(std::move(link), now);
+      scheduler_.recheck(std::move(link), now);
     }
   }
   if (outcome.edited && counts) ++(outcome.writable ? totals_.restored : totals_.patched);
@@ -111,7 +111,7 @@ void Reconciler::learn(const LibraryResult& result, Mode mode, Time now) {
   if (!is_shown && !is_plain) note_crowding(result.visit.audience);
   if (found.reason != Reason::awaits_names) return;
   if (is_scanning() && is_shown) return awaiting_names_.push_back(task);
-  scheduler_.look_again(task.path, now, std::chrono::seconds(is_scanning() ? 15 : 0));
+  scheduler_.recheck(task.path, now, std::chrono::seconds(is_scanning() ? 15 : 0));
 }
 
 void Reconciler::learn_environment_of(const KnownFile& file, const Place& place, Time now) {
@@ -126,19 +126,19 @@ void Reconciler::report(const KnownFile& file, const KnownFile* before, Mode mod
   const Outcome& outcome = file.outcome;
   if (outcome.state == State::no_fatbin) return;
   const bool is_same_file = before != nullptr && before->outcome.file.id == outcome.file.id;
-  const bool is_news = outcome.edited || !is_same_file || before->outcome.state != outcome.state ||
-                       before->outcome.reason != outcome.reason;
-  if (const auto id = is_news ? event_for(outcome, mode) : std::nullopt) {
+  const bool is_new = outcome.edited || !is_same_file || before->outcome.state != outcome.state ||
+                      before->outcome.reason != outcome.reason;
+  if (const auto id = is_new ? event_for(outcome, mode) : std::nullopt) {
     add_event(file, *id, outcome.edited || *id == EventId::needs_patch ? "" : outcome.explanation, now);
   }
-  if (is_news && outcome.reason == Reason::users_store) {
-    reporter_.emit_limited(
-        {EventId::ledger_problem,
-         formatted("One user's files wait: {}.", outcome.explanation),
-         file.audience,
-         {},
-         "One user's files wait for that user's holds or share of the ledger. nvpe's log file has the details."},
-        now);
+  if (is_new && outcome.reason == Reason::users_store) {
+    reporter_.emit_limited({EventId::ledger_problem,
+                            formatted("One user's files cannot be patched for now: {}.", outcome.explanation),
+                            file.audience,
+                            {},
+                            "One user's files cannot be patched for now, because that user's holds cannot be read or "
+                            "their share of the ledger is full. nvpe's log file has the details."},
+                           now);
   }
   if (!is_same_file || before->outcome.code.containers.empty()) report_gpu_fit(file, now);
 }
@@ -162,7 +162,7 @@ void Reconciler::report_misfit(const KnownFile& file, const GpuJudgement& judgem
   if (environment != nullptr && environment->kind == EnvironmentKind::cache) return;
   const Gpu& gpu = judgement.gpu;
   add_event(file, EventId::no_gpu_code,
-            formatted("nothing for the {}, capability {}", gpu.name, capability_text(gpu.capability)), now);
+            formatted("no code for the {}, compute capability {}", gpu.name, capability_text(gpu.capability)), now);
 }
 
 void Reconciler::add_event(const KnownFile& file, EventId id, const std::string& detail, Time now) {

@@ -1,4 +1,4 @@
-// The end of a back-out: learning what has become of the ledger's files.
+// The end of restore mode: accounting for the files in the ledger.
 #include <algorithm>
 
 #include "core/base/text.h"
@@ -32,7 +32,7 @@ void Reconciler::learn(UndoAccount account, Time now) {
   if (const std::vector<std::string> gaps = account.gaps.lines();
       !gaps.empty() && (!undo_ || undo_->gaps.lines() != gaps))
     reporter_.emit({EventId::not_restored, formatted("Restoring cannot finish: {}.", some_of(gaps, 10).text())});
-  // Nothing announces that a file is free or a ledger mended. A volume that comes back is noticed.
+  // Nothing announces that a file is free or a ledger fixed. A volume that comes back is noticed.
   if (is_any_pending || !account.gaps.unread.empty()) scheduler_.account_for_records(now + 15s);
   undo_ = std::move(account);
 }

@@ -41,8 +41,8 @@ std::string_view trace_word(EventId id) {
 
 std::string crowding_text(const Audience& audience) {
   return formatted(
-      "There are more libraries or closed folders in {} than can be shown. The libraries are patched all the same. "
-      "Delete or exclude what is not needed, then run: nvpectl rescan",
+      "There are too many libraries, editable installs or inaccessible folders in {} to list. Libraries in "
+      "environments are still patched. Delete or exclude what is not needed, then run: nvpectl rescan",
       folders_of(audience));
 }
 
@@ -118,11 +118,11 @@ std::string Reporter::summary_text(EventId id, const std::string& place, const S
     case EventId::restored: return formatted("Restored {}.", files);
     case EventId::not_restored: return formatted("Did not restore {}.", files);
     case EventId::skipped: return formatted("Skipped {}.", files);
-    case EventId::invalid: return formatted("Left alone as invalid: {}.", files);
+    case EventId::invalid: return formatted("Skipped as invalid: {}.", files);
     case EventId::failed: return formatted("Failed on {}.", files);
     case EventId::no_gpu_code:
       return formatted("No code for this machine's GPU in {}. Run nvpectl doctor on it.", files);
-    default: return formatted("Not covered in full{}: {}.", summary.examples.empty() ? " in " + place : "", examples);
+    default: return formatted("Not fully covered{}: {}.", summary.examples.empty() ? " in " + place : "", examples);
   }
 }
 

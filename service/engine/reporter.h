@@ -33,7 +33,7 @@ struct FileEvent {
   std::string public_part{};  // of the path, if the audience is not everyone
 };
 
-// What is said when an audience has more files or folders than are kept.
+// The message for when an audience has more files or folders than are kept.
 std::string crowding_text(const Audience& audience);
 
 class Reporter {

@@ -17,7 +17,7 @@ void set_paused(const Controls& controls, bool paused) {
 }
 
 void note_scratch(const Request& request, Reconciler& engine, Time now) {
-  if (!name_of(request.path).starts_with(kScratchPrefix)) throw BadRequest("that is no folder of a selftest");
+  if (!name_of(request.path).starts_with(kScratchPrefix)) throw BadRequest("that is not a selftest folder");
   if (request.with_scratch) return engine.begin_scratch(request.path, now);
   engine.end_scratch(request.path, now);
 }

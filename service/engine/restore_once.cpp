@@ -15,7 +15,7 @@ RestoreResult restore_once(Settings settings, const MachineFacts& machine, DiskP
   const std::optional<std::string> audit_reason = scope.audit_reason();
   RestoreResult result;
   const auto restore = [&](Disk& disk, const std::string& path) {
-    return guard.unless_set_aside(disk, path, [&] {
+    return guard.unless_blocked(disk, path, [&] {
       return audit_reason ? patch_file(disk, ledgers, path, {.dry_run = true}) : restore_file(disk, ledgers, path, {});
     });
   };

@@ -96,7 +96,7 @@ void SavedState::remember(const RememberedSettings& settings) {
                   {"file_stamp", stamp ? Json::array({stamp->size, stamp->modified}) : Json()}};
   problem_ = save(settings_path_, json_text(json));
   if (problem_) {
-    problem_ = formatted("The settings in force cannot be remembered for a restart: {}.", *problem_);
+    problem_ = formatted("The current settings cannot be saved for the next start: {}.", *problem_);
   } else {
     settings_ = settings;
   }

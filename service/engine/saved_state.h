@@ -9,7 +9,7 @@
 #include "config/settings.h"
 #include "core/base/disk.h"
 #include "core/security/app_locker.h"
-#include "service/engine/met_links.h"
+#include "service/engine/found_links.h"
 #include "service/engine/plain_libraries.h"
 
 namespace nvpe {

@@ -22,7 +22,7 @@ Scheduler::Scheduler(Reporter& reporter)
 
 void Scheduler::set_scope(std::shared_ptr<const Scope> scope) {
   scope_ = std::move(scope);
-  doubt_places();
+  invalidate_places();
 }
 
 void Scheduler::set_source_folders(PathMap<std::string> folders, Time now) {
@@ -32,12 +32,12 @@ void Scheduler::set_source_folders(PathMap<std::string> folders, Time now) {
   source_paths_ = std::move(folders);
   const auto keys = std::views::keys(source_paths_);
   source_folders_ = std::make_shared<PathSet>(keys.begin(), keys.end());
-  doubt_places();
+  invalidate_places();
   for (auto& [key, path] : changed)
     crawl({.path = std::move(path), .is_urgent = true, .is_part_of_scan = is_scanning_}, now, now);
 }
 
-void Scheduler::look_at(LibraryTask task, Time due, Time now) {
+void Scheduler::check(LibraryTask task, Time due, Time now) {
   const std::optional<Coverage> coverage = scope_->coverage(task.path);
   if (coverage && !libraries_.add(std::move(task), coverage->audience, due)) {
     on_lost_work(*coverage, formatted("More than {} files are pending", kMaxPendingPerUser), now);
@@ -48,7 +48,7 @@ void Scheduler::crawl(FolderTask task, Time due, Time now) {
   const std::optional<Coverage> coverage = scope_->coverage(task.path);
   if (!coverage) return;
   if (!folders_.add_crawl(std::move(task), *coverage, due)) {
-    on_lost_work(*coverage, formatted("More than {} new folders wait to be listed", kMaxCrawlsPerUser), now);
+    on_lost_work(*coverage, formatted("More than {} new folders are waiting to be scanned", kMaxCrawlsPerUser), now);
   }
 }
 
@@ -83,11 +83,11 @@ void Scheduler::scan(const std::vector<std::string>& environments, Time now) {
 
 void Scheduler::on_overflow(const std::string& volume, Time now) {
   const OverflowBackoff::Answer answer = backoffs_[volume].on_loss(now);
-  if (answer.is_news) {
+  if (answer.is_new) {
     reporter_.emit(
         {EventId::overflow, formatted("Changes on {} came too fast to follow, so it is scanned again.", volume)});
   }
-  doubt_places();
+  invalidate_places();
   crawl_with_roots({volume}, answer.crawl_at, now);
 }
 
@@ -145,7 +145,7 @@ bool Scheduler::take_end_of_scan() {
   return true;
 }
 
-// A worker that is out wakes the loop by coming back.
+// A busy worker wakes the loop when it finishes.
 Time Scheduler::next_wake() const {
   const Time libraries =
       are_libraries_out_ ? Time::max()
@@ -156,7 +156,7 @@ Time Scheduler::next_wake() const {
 
 BatchContext Scheduler::context(Time now) {
   if (now >= places_expire_) {
-    doubt_places();
+    invalidate_places();
     places_expire_ = now + kLifeOfPlaces;
   }
   return {.scope = scope_, .places_version = places_version_, .now = now, .source_folders = source_folders_};
@@ -164,7 +164,7 @@ BatchContext Scheduler::context(Time now) {
 
 void Scheduler::on_lost_work(const Coverage& coverage, std::string_view what, Time now) {
   const OverflowBackoff::Answer answer = backoffs_[coverage.scan_root].on_loss(now);
-  if (answer.is_news) {
+  if (answer.is_new) {
     const std::string message = formatted("{} in {}, so it is scanned again.", what, coverage.scan_root);
     reporter_.emit({EventId::limit_reached, message, coverage.audience, {}, message});
   }

@@ -1,4 +1,4 @@
-// Decides what is looked at, and when. Libraries and listings go to two workers, so neither waits for the other.
+// Decides what is checked, and when. Libraries and listings go to two workers, so neither waits for the other.
 #pragma once
 
 #include <set>
@@ -19,16 +19,16 @@ class Scheduler {
   void set_scope(std::shared_ptr<const Scope> scope);
   // Has each folder that joins or leaves the set listed again.
   void set_source_folders(PathMap<std::string> folders, Time now);
-  // What was located so far may no longer hold.
-  void doubt_places() { ++places_version_; }
+  // Makes the workers drop their cached places.
+  void invalidate_places() { ++places_version_; }
 
   // These three drop what a rule leaves out.
-  void look_at(LibraryTask task, Time due, Time now);
+  void check(LibraryTask task, Time due, Time now);
   void crawl(FolderTask task, Time due, Time now);
   void spell_out(const Change& change, Time now);
-  // A fresh look at a library, as for one that has just changed.
-  void look_again(std::string path, Time now, Clock::duration delay = {}) {
-    look_at({.path = std::move(path), .first_try = now, .last_change = now}, now + delay, now);
+  // Checks a library as if it had just changed.
+  void recheck(std::string path, Time now, Clock::duration delay = {}) {
+    check({.path = std::move(path), .first_try = now, .last_change = now}, now + delay, now);
   }
   // The folder, and the scan roots below it.
   void crawl_with_roots(FolderTask task, Time due, Time now);
@@ -42,13 +42,13 @@ class Scheduler {
   void add_listed(LibraryTask task) { libraries_.add_listed(std::move(task)); }
   void add_next(FolderTask task);
 
-  // One batch of each kind is out at a time, until it is said to be back.
+  // One batch of each kind runs at a time, until the matching call below.
   std::optional<LibraryBatch> next_libraries(Time now);
   std::optional<FolderBatch> next_folders(Time now);
-  void libraries_are_back() { are_libraries_out_ = false; }
-  void folders_are_back() { are_folders_out_ = false; }
+  void finish_library_batch() { are_libraries_out_ = false; }
+  void finish_folder_batch() { are_folders_out_ = false; }
 
-  // True once for each scan, when every folder has been listed and each library found has had its look.
+  // True once for each scan, when every folder has been listed and each library found has been checked.
   bool take_end_of_scan();
   // For libraries that are added as listed once more.
   void prolong_scan() { is_scanning_ = true; }

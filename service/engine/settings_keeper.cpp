@@ -36,7 +36,7 @@ SettingsKeeper::SettingsKeeper(SettingsSource source, SavedState& saved, Reporte
       reporter_(reporter),
       state_(saved.settings().value_or(RememberedSettings{})),
       policy_(policy_to_start_with(source_, saved)) {
-  // What the file said before the restart is not given up for the defaults, just as while the service runs.
+  // A file that existed before the restart must still exist, or the defaults would apply.
   source_.file_must_exist = source_.file_must_exist || !state_.file.empty();
 }
 
@@ -69,14 +69,14 @@ void SettingsKeeper::refresh(const std::optional<std::string>& app_control, Poli
   if (!cause) return problem_.reset();
   const std::string problem =
       formatted("{}. {}", *cause,
-                settings_ ? "The last good settings stay in force." : "Nothing is covered until this is mended.");
+                settings_ ? "The last valid settings stay in effect." : "Nothing is covered until this is fixed.");
   if (problem != problem_) reporter_.emit(event_about_settings(EventId::bad_settings, problem));
   problem_ = problem;
 }
 
 std::optional<Time> SettingsKeeper::next_refresh() const {
   std::optional<Time> next;
-  for (const std::optional<Time>& time : {policy_.next_look(), app_control_expiry_, retry_at_}) {
+  for (const std::optional<Time>& time : {policy_.next_check(), app_control_expiry_, retry_at_}) {
     if (time) next = std::min(next.value_or(*time), *time);
   }
   return next;
@@ -114,7 +114,7 @@ void SettingsKeeper::publish(const std::string& bytes) {
     publishing_problem_.reset();
   } catch (const IoError& error) {
     publishing_problem_ =
-        formatted("The settings apply, but {}. So users' nvpectl may go by older ones.", error.what());
+        formatted("The settings apply, but {}. For non-admins, nvpectl may use the previous settings.", error.what());
   }
 }
 

@@ -35,7 +35,7 @@ class SettingsKeeper {
 
   // `app_control` is as the machine shows it now. Its rules vanish during a policy refresh too.
   void refresh(const std::optional<std::string>& app_control, PolicyWait wait, Time now);
-  // When to refresh even if nothing is heard.
+  // When to refresh even without a notification.
   std::optional<Time> next_refresh() const;
 
   // Nothing until there have been good ones.

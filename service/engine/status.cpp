@@ -90,7 +90,7 @@ void add_inventory(Status& status, const View& view) {
     summary->add(file.path, file.outcome, status.gpus);
   }
   for (const std::string& obstacle : obstacles)
-    status.problems.push_back(formatted("One user's files wait: {}.", obstacle));
+    status.problems.push_back(formatted("One user's files cannot be patched for now: {}.", obstacle));
   for (auto& [path, summary] : summaries) status.environments.push_back(std::move(summary));
 }
 
@@ -136,7 +136,7 @@ Status status_for(const Caller& caller, const Reconciler& engine, const HostStat
   if (caller.is_admin) status.warnings.insert(status.warnings.begin(), host.warnings.begin(), host.warnings.end());
   add_all(status.problems, engine.store_problems());
   add_all(status.problems, engine.guard_problems());
-  if (const auto& problem = engine.met_links().problem()) status.problems.push_back(*problem);
+  if (const auto& problem = engine.found_links().problem()) status.problems.push_back(*problem);
   // A settings error can quote anybody's path.
   if (!caller.is_admin && !status.problems.empty())
     status.problems = {"The service has a problem that only an admin can see."};

@@ -25,7 +25,7 @@ FileList files_for(const Caller& caller, const Reconciler& engine, Scratch scrat
 PathRules rules_for(const Caller& caller, const Reconciler& engine, const std::string& path);
 HistoryPage history_for(const Caller& caller, const Inventory& inventory, HistoryPage page);
 std::vector<EventRecord> events_for(const Caller& caller, const Reporter& reporter, std::uint64_t after);
-// An admin learns no more here than a user, since nobody is told of another's environment.
+// An admin learns no more here than a user, since nobody is notified about another user's environment.
 RecentInstalls installs_for(const Caller& caller, const Reconciler& engine, Time now);
 
 }  // namespace nvpe

@@ -19,9 +19,9 @@ struct Change {
 
 struct LibraryTask {
   std::string path;
-  SharedPlace place{};  // null until the worker has looked upward
+  SharedPlace place{};  // null until the worker has read the folders above
   Time first_try{};     // of this wait for the file
-  Time last_change{};   // that was heard of
+  Time last_change{};   // by the notifications
   bool ask_for_programs = false;
   bool may_have_writer = false;
   std::optional<Stamp> skip_if_stamp_is{};  // for the notification that nvpe's own edit causes
@@ -41,7 +41,7 @@ struct FolderTask {
   bool is_urgent = false;
   bool is_part_of_scan = false;  // of everything, as opposed to one that a notification caused
   Clock::duration waited{};      // for a folder that is busy or new
-  bool is_new_package = false;   // and so listed again for a while, where its changes may go unheard
+  bool is_new_package = false;   // and so listed again for a while, where Wine may lose its notifications
   bool is_for_marker = false;    // what is below matters only if the folder has become or ceased to be an environment
 };
 
@@ -78,7 +78,7 @@ struct LibraryResults {
   BatchContext context;
   std::vector<LibraryResult> libraries{};
   std::vector<Change> spelled_out{};
-  bool has_met_gpu_code = false;
+  bool has_found_gpu_code = false;
   std::vector<std::string> store_problems{};                 // each with its remedy
   std::optional<std::vector<std::string>> guard_problems{};  // if they were looked for
   std::optional<UndoAccount> undo{};

@@ -10,7 +10,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Lets an installer get on for a moment, and folds its burst of events into one look.
+// Waits a moment, so that an installer's burst of events causes one check.
 constexpr auto kSettleTime = 10ms;
 // Longer, since one listing then serves for all the folders that are made below meanwhile.
 constexpr auto kFolderSettleTime = 300ms;
@@ -36,7 +36,7 @@ void Triage::on_change(const Change& change, const Scope& scope, Time now) {
 
   const bool is_in_environment = inventory_.environment_of(path) != nullptr;
   if (changes_what_its_folder_is(path, change.is_folder, is_in_environment)) {
-    scheduler_.doubt_places();
+    scheduler_.invalidate_places();
     scheduler_.crawl(
         {.path = std::string(parent_of(path)), .is_urgent = true, .is_for_marker = !equal_folded(name, kOptOutName)},
         now + kSettleTime, now);
@@ -68,7 +68,7 @@ void Triage::recheck_relinked(Time now) {
   if (now < relinked_due_) return;
   for (const auto& [key, file] : inventory_.files()) {
     if (file.outcome.state == State::patched && relinked_names_.contains(name_of(file.path)))
-      scheduler_.look_again(file.path, now);
+      scheduler_.recheck(file.path, now);
   }
   relinked_names_.clear();
   relinked_due_ = Time::max();
@@ -77,13 +77,13 @@ void Triage::recheck_relinked(Time now) {
 void Triage::on_library_change(const Change& change, Time now) {
   const KnownFile* known = inventory_.file(change.path);
   if (change.is_removal && known == nullptr) return;
-  // A writer that fills a file for minutes is heard of all the time, and its file is tried often enough.
+  // A writer that fills a file for minutes causes constant notifications, and the retries are frequent enough.
   const bool is_being_written = known != nullptr && known->outcome.reason == Reason::being_written;
   if (is_being_written && scheduler_.note_change(change.path, now)) return;
   LibraryTask task{.path = change.path, .first_try = now, .last_change = now};
   if (change.is_write && known != nullptr && known->edited_at > now - 1s)
     task.skip_if_stamp_is = known->outcome.file.stamp;
-  scheduler_.look_at(std::move(task), now + kSettleTime, now);
+  scheduler_.check(std::move(task), now + kSettleTime, now);
 }
 
 // A folder that was moved in is announced alone, with nothing that it holds, so each new one must be listed.
@@ -91,7 +91,7 @@ void Triage::on_folder_change(const Change& change, const Scope& scope, bool is_
   const bool matters = inventory_.knows_anything_in(change.path);
   if (change.is_removal && !matters && !scope.is_scan_root(change.path) && !scope.leads_to_scan_root(change.path))
     return;
-  if (matters) scheduler_.doubt_places();
+  if (matters) scheduler_.invalidate_places();
   const bool is_urgent = is_in_environment || matters;
   const bool is_new_package =
       scope.machine().misses_changes_in_new_packages && equal_folded(name_of(parent_of(change.path)), "site-packages");

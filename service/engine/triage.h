@@ -1,4 +1,4 @@
-// From a notification to the work that it calls for. Notifications are hints: they only ever schedule a look.
+// Turns notifications into tasks. They are only hints, so they schedule checks and change no state.
 #pragma once
 
 #include "service/engine/inventory.h"
@@ -11,7 +11,7 @@ class Triage {
   Triage(Scheduler& scheduler, const Inventory& inventory) : scheduler_(scheduler), inventory_(inventory) {}
 
   void on_change(const Change& change, const Scope& scope, Time now);
-  // Has the patched files looked at that may have gained a name in an excluded folder.
+  // Rechecks the patched files that may have gained a hard link in an excluded folder.
   void recheck_relinked(Time now);
   Time next_wake() const { return relinked_due_; }
 

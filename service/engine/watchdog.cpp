@@ -17,7 +17,7 @@ constexpr std::chrono::minutes patience_with(Worker worker) {
 
 }  // namespace
 
-void Watchdog::sent_out(Worker worker, Time now) { deadlines_[worker] = now + patience_with(worker); }
+void Watchdog::started(Worker worker, Time now) { deadlines_[worker] = now + patience_with(worker); }
 
 std::vector<std::string> Watchdog::problems(Time now) const {
   std::vector<std::string> late;

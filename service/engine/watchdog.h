@@ -1,4 +1,4 @@
-// Tells when a worker has not come back.
+// Detects a worker that is stuck.
 #pragma once
 
 #include <map>
@@ -14,9 +14,9 @@ enum class Worker { libraries, folders, compaction };
 
 class Watchdog {
  public:
-  void sent_out(Worker worker, Time now);
-  void is_back(Worker worker) { deadlines_.erase(worker); }
-  bool is_out(Worker worker) const { return deadlines_.contains(worker); }
+  void started(Worker worker, Time now);
+  void finished(Worker worker) { deadlines_.erase(worker); }
+  bool is_running(Worker worker) const { return deadlines_.contains(worker); }
 
   std::vector<std::string> problems(Time now) const;
   // When a worker that is not late yet will be.

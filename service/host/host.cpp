@@ -104,11 +104,11 @@ class Host::Loop {
     if (const auto deadline = watchdog_.next_deadline(now)) work_alarm_.ring_by(*deadline);
   }
 
-  // Everything that can give the engine work ends here.
+  // Starts whatever work is due. Every event that can create work calls this.
   void pump() {
     const Time now = Clock::now();
-    if (auto batch = engine_.next_libraries(now)) send_out(std::move(*batch));
-    if (auto batch = engine_.next_folders(now)) send_out(std::move(*batch));
+    if (auto batch = engine_.next_libraries(now)) start_batch(std::move(*batch));
+    if (auto batch = engine_.next_folders(now)) start_batch(std::move(*batch));
     if (engine_.totals().scans != scans_remembered_) {
       scans_remembered_ = engine_.totals().scans;
       remember_disk();
@@ -121,31 +121,31 @@ class Host::Loop {
     if (const auto flush = reporter_.next_flush()) work_alarm_.ring_by(*flush);
   }
 
-  void send_out(LibraryBatch batch) {
-    watchdog_.sent_out(Worker::libraries, Clock::now());
+  void start_batch(LibraryBatch batch) {
+    watchdog_.started(Worker::libraries, Clock::now());
     library_thread_.run(
         Priority::normal, [this, batch = std::move(batch)]() mutable { return library_worker_.run(std::move(batch)); },
         [this](LibraryResults results) {
-          watchdog_.is_back(Worker::libraries);
-          if (results.has_met_gpu_code) compaction_alarm_.ring_by(Clock::now() + kCompactionDelay);
-          take_in(std::move(results));
+          watchdog_.finished(Worker::libraries);
+          if (results.has_found_gpu_code) compaction_alarm_.ring_by(Clock::now() + kCompactionDelay);
+          apply_results(std::move(results));
         });
   }
 
-  void send_out(FolderBatch batch) {
+  void start_batch(FolderBatch batch) {
     const bool is_routine = batch.folders.front().is_part_of_scan && !batch.folders.front().is_urgent;
-    watchdog_.sent_out(Worker::folders, Clock::now());
+    watchdog_.started(Worker::folders, Clock::now());
     folder_thread_.run(
         is_routine ? Priority::background : Priority::normal,
         [this, batch = std::move(batch)]() mutable { return folder_worker_.run(std::move(batch)); },
         [this](FolderResults results) {
-          watchdog_.is_back(Worker::folders);
-          take_in(std::move(results));
+          watchdog_.finished(Worker::folders);
+          apply_results(std::move(results));
         });
   }
 
   template <class Results>
-  void take_in(Results results) {
+  void apply_results(Results results) {
     const Time now = Clock::now();
     const std::size_t environments = engine_.inventory().environments().size();
     engine_.finish(std::move(results), now);
@@ -165,12 +165,12 @@ class Host::Loop {
   void remember_disk() {
     remember_environments();
     saved_.remember(engine_.libraries_to_remember());
-    saved_.remember(engine_.met_links().to_remember());
+    saved_.remember(engine_.found_links().to_remember());
   }
 
   void compact(Compact when) {
-    if (watchdog_.is_out(Worker::compaction)) return compaction_alarm_.ring_by(Clock::now() + kCompactionDelay);
-    watchdog_.sent_out(Worker::compaction, Clock::now());
+    if (watchdog_.is_running(Worker::compaction)) return compaction_alarm_.ring_by(Clock::now() + kCompactionDelay);
+    watchdog_.started(Worker::compaction, Clock::now());
     const auto work = [folder = options_.data_folder, when] {
       try {
         return compact_journals(*open_disk(Links::follow), folder, *RestrictedDisks().open_as(Principal::system()),
@@ -180,19 +180,19 @@ class Host::Loop {
       }
     };
     compaction_thread_.run(Priority::normal, work, [this](const std::vector<std::string>& failures) {
-      watchdog_.is_back(Worker::compaction);
+      watchdog_.finished(Worker::compaction);
       for (const std::string& failure : failures) log_.trace("Not compacted: " + failure);
       engine_.check_store(Clock::now());
       pump();
     });
   }
 
-  // The one regular wake-up: it notices new volumes, mends watches and shows that the service is alive.
+  // The one regular wake-up: it notices new volumes, restarts failed watches and shows that the service is alive.
   void tick() {
     tick_alarm_.ring_after(kTick);
     if (driver_.gpus.empty()) driver_lookup_.ask(platform::read_driver);  // at boot it may not be up yet
     if (token_check_failure_) token_check_failure_ = token_check_failure_in(options_.data_folder);
-    accounts_.doubt_missing();
+    accounts_.retry_missing();
     update_groups();
     refresh(PolicyWait::until_settled);
     remember_disk();
@@ -202,7 +202,7 @@ class Host::Loop {
     }
   }
 
-  // Takes in the settings and the machine anew.
+  // Reads the settings and the machine again.
   void refresh(PolicyWait wait) {
     const Time now = Clock::now();
     replace_missing_subfolders(options_.data_folder);
@@ -267,10 +267,10 @@ class Host::Loop {
     }
   }
 
-  // Each refresh writes what is missing of the state. This brings one on when a whole folder has gone.
+  // A refresh rewrites missing state. This triggers one when a whole folder is deleted.
   void watch_data_folder() {
     if (data_watch_) return;
-    const auto changed = [this] { restock_alarm_.ring_after(kRememberDelay); };
+    const auto changed = [this] { rewrite_state_alarm_.ring_after(kRememberDelay); };
     const auto on_path = [changed](std::string_view /*path*/, FolderWatch::Action action) {
       if (action == FolderWatch::Action::removed) changed();
     };
@@ -279,13 +279,13 @@ class Host::Loop {
           loop_, options_.data_folder, FILE_NOTIFY_CHANGE_DIR_NAME, false,
           FolderWatch::Callbacks{on_path, [] {}, changed, [this](const IoError&) { data_watch_.reset(); }});
     } catch (const IoError&) {
-      return;  // each tick looks anyway
+      return;  // each tick checks anyway
     }
   }
 
   HostState host_state() const {
     const bool is_looking_up =
-        (driver_lookup_.is_out() || account_lookup_.is_out()) && Clock::now() < started_ + kLongestStart;
+        (driver_lookup_.is_running() || account_lookup_.is_running()) && Clock::now() < started_ + kLongestStart;
     HostState state{.problems = volumes_.problems(), .is_starting = is_looking_up || keeper_.is_waiting_for_policy()};
     for (const std::optional<std::string>& problem :
          {keeper_.problem(), keeper_.publishing_problem(), saved_.problem(), machine_problem_}) {
@@ -313,7 +313,7 @@ class Host::Loop {
 
   std::string answer_request(std::string_view request, const Caller& caller) {
     const auto reload = [this] {
-      accounts_.doubt_missing();
+      accounts_.retry_missing();
       refresh(PolicyWait::none);
       if (keeper_.problem()) throw SettingsError(*keeper_.problem());
     };
@@ -351,7 +351,7 @@ class Host::Loop {
   Time next_group_lookup_;
   AccountBook accounts_;
   Driver driver_;
-  std::optional<std::string> token_check_failure_ = "it has not been tried yet";
+  std::optional<std::string> token_check_failure_ = "it has not been checked yet";
   std::optional<std::string> machine_problem_;
   Lookup<Driver> driver_lookup_{io_, [this](Driver driver) {
                                   driver_ = std::move(driver);
@@ -366,12 +366,12 @@ class Host::Loop {
                                        refresh(PolicyWait::until_settled);
                                      }};
 
-  // Each worker has its own disks, and comes before its thread so that it outlives the work in hand.
+  // Each worker has its own disks, and comes before its thread so that it outlives the running task.
   RestrictedDisks library_disks_;
   RestrictedDisks folder_disks_;
   std::unique_ptr<Disk> store_disk_ = open_disk(Links::follow);
-  LastingNumber file_in_hand_{join_path(options_.data_folder, "reading.bin")};
-  CrashGuard crash_guard_{*store_disk_, options_.data_folder, file_in_hand_.value()};
+  LastingNumber current_file_{join_path(options_.data_folder, "reading.bin")};
+  CrashGuard crash_guard_{*store_disk_, options_.data_folder, current_file_.value()};
   LibraryWorker library_worker_{library_disks_, *store_disk_, options_.data_folder, crash_guard_};
   FolderWorker folder_worker_{folder_disks_};
   WorkThread library_thread_{io_};
@@ -383,10 +383,10 @@ class Host::Loop {
   Alarm tick_alarm_{loop_, [this] { tick(); }};
   Alarm refresh_alarm_{loop_, [this] { refresh(PolicyWait::until_settled); }};
   Alarm remember_alarm_{loop_, [this] { remember_environments(); }};
-  Alarm restock_alarm_{loop_, [this] {
-                         refresh(PolicyWait::until_settled);
-                         remember_disk();
-                       }};
+  Alarm rewrite_state_alarm_{loop_, [this] {
+                               refresh(PolicyWait::until_settled);
+                               remember_disk();
+                             }};
   Alarm compaction_alarm_{loop_, [this] { compact(Compact::if_grown); }};
   VolumeWatches volumes_{loop_, engine_, reporter_, options_.service, [this] { pump(); }};
   std::optional<FolderWatch> settings_watch_;

@@ -11,7 +11,7 @@
 
 namespace nvpe::win {
 
-// One question is out at a time. Its thread is never waited for, so one that hangs cannot keep the service from
+// One lookup runs at a time. Its thread is never waited for, so one that hangs cannot keep the service from
 // stopping.
 template <class Answer>
 class Lookup {
@@ -24,18 +24,18 @@ class Lookup {
     mailbox_->io = nullptr;
   }
 
-  bool is_out() const { return is_out_; }
+  bool is_running() const { return is_running_; }
 
-  // Does nothing while an earlier question is out.
+  // Does nothing while an earlier lookup is running.
   void ask(std::function<Answer()> question) {
-    if (is_out_) return;
-    is_out_ = true;
+    if (is_running_) return;
+    is_running_ = true;
     std::thread([this, mailbox = mailbox_, question = std::move(question)] {
       Answer answer = question();
       const std::scoped_lock lock(mailbox->mutex);
       if (mailbox->io == nullptr) return;
       boost::asio::post(*mailbox->io, [this, answer = std::move(answer)]() mutable {
-        is_out_ = false;
+        is_running_ = false;
         take_(std::move(answer));
       });
     }).detach();
@@ -49,7 +49,7 @@ class Lookup {
 
   std::shared_ptr<Mailbox> mailbox_ = std::make_shared<Mailbox>();
   std::function<void(Answer)> take_;
-  bool is_out_ = false;
+  bool is_running_ = false;
 };
 
 }  // namespace nvpe::win

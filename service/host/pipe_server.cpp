@@ -81,7 +81,7 @@ class PipeServer::Clients : public std::enable_shared_from_this<Clients> {
         kPipeName, PIPE_ACCESS_DUPLEX | FILE_FLAG_OVERLAPPED | (is_first ? FILE_FLAG_FIRST_PIPE_INSTANCE : 0),
         PIPE_TYPE_BYTE | PIPE_REJECT_REMOTE_CLIENTS, PIPE_UNLIMITED_INSTANCES, 4096, 4096, 0,
         descriptor_.attributes()));
-    check(pipe, "create", "the pipe, which needs admin rights and no other nvpe running");
+    check(pipe, "create", "the pipe (this needs admin rights, and no other nvpe service may be running)");
     const Client client = all_.emplace_back(std::make_shared<Connection>(io_));
     client->pipe.assign(pipe.get());
     std::ignore = pipe.release();

@@ -9,8 +9,8 @@
 namespace nvpe::win {
 
 VolumeWatches::VolumeWatches(EventLoop& loop, Reconciler& engine, Reporter& reporter, SERVICE_STATUS_HANDLE service,
-                             std::function<void()> on_news)
-    : loop_(loop), engine_(engine), reporter_(reporter), service_(service), on_news_(std::move(on_news)) {}
+                             std::function<void()> on_update)
+    : loop_(loop), engine_(engine), reporter_(reporter), service_(service), on_update_(std::move(on_update)) {}
 
 void VolumeWatches::update() {
   const std::vector<std::string> wanted = engine_.scope().volumes_to_watch();
@@ -52,11 +52,11 @@ void VolumeWatches::arm(const std::string& volume, Watched& watched) {
                                  .is_write = action == FolderWatch::Action::written},
                                 Clock::now());
             },
-        .on_batch_end = on_news_,
+        .on_batch_end = on_update_,
         .on_overflow =
             [this, volume] {
               engine_.on_overflow(volume, Clock::now());
-              on_news_();
+              on_update_();
             },
         .on_failure = [this, &watched](const IoError& error) { give_up(watched, error.what()); }};
   };
@@ -76,7 +76,7 @@ void VolumeWatches::arm(const std::string& volume, Watched& watched) {
 // The device registration stays: ending it would wait for the notification that may be waiting for us.
 void VolumeWatches::give_up(Watched& watched, const std::string& problem) {
   if (!problem.empty() && problem != watched.problem) {
-    reporter_.emit({EventId::root_unavailable, formatted("Changes on a volume go unnoticed: {}.", problem)});
+    reporter_.emit({EventId::root_unavailable, formatted("A volume cannot be watched for changes: {}.", problem)});
   }
   watched.folders.reset();
   watched.files.reset();

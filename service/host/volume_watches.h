@@ -11,9 +11,9 @@ namespace nvpe::win {
 
 class VolumeWatches {
  public:
-  // `on_news` runs after the engine has been told something. Without `service`, ejection goes unheard.
+  // `on_update` runs after each update of the engine. Without `service`, ejection is not detected.
   VolumeWatches(EventLoop& loop, Reconciler& engine, Reporter& reporter, SERVICE_STATUS_HANDLE service,
-                std::function<void()> on_news);
+                std::function<void()> on_update);
 
   // Watches what the engine's scope needs, and has each newly watched volume scanned.
   void update();
@@ -38,7 +38,7 @@ class VolumeWatches {
   Reconciler& engine_;
   Reporter& reporter_;
   SERVICE_STATUS_HANDLE service_;
-  std::function<void()> on_news_;
+  std::function<void()> on_update_;
   std::map<std::string, Watched> volumes_;
 };
 

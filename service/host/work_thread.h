@@ -35,7 +35,7 @@ class WorkThread {
     boost::asio::post(thread_, std::move(work));
   }
 
-  // False if the work in hand has not ended by then.
+  // False if the running task has not ended by then.
   bool finish_by(std::chrono::steady_clock::time_point deadline) {
     std::packaged_task<void()> marker([] {});
     const std::future<void> reached = marker.get_future();
@@ -45,7 +45,7 @@ class WorkThread {
 
  private:
   boost::asio::io_context& loop_;
-  boost::asio::thread_pool thread_{1};  // its destructor waits for the work in hand
+  boost::asio::thread_pool thread_{1};  // its destructor waits for the running task
 };
 
 }  // namespace nvpe::win

@@ -192,7 +192,7 @@ def test_a_synced_folder_is_left_to_its_owner(lab):
     lab.start(root="%USERPROFILE%")
     assert dlls.has_defect(dll)
     for command in (("status",), ("inspect", top)):
-        assert "doctor --fix still patches it" in lab.ctl(*command).stdout
+        assert "doctor --fix, that still patches it" in lab.ctl(*command).stdout
     lab.ctl("doctor", top, "--fix")
     assert not dlls.has_defect(dll)
     lab.kill()

@@ -191,7 +191,7 @@ def test_uninstall_with_restore_fails_while_a_recorded_file_is_patched_and_resto
     assert "nvpe" in wine.run("uninstaller", "--list").stdout
     wait_until(lambda: wine.ctl("status").returncode != 3)
     assert wine.ask("status")["mode"] == "restore"
-    assert wine.ask("config", "show")["settings"]["notify"] is False
+    assert wine.ask("config", "show")["settings"]["discover"] is False
 
     agent.call("unload", "job")
     wait_until(lambda: wine.ask("status")["restore_finished"])

@@ -93,7 +93,7 @@ def test_only_audits_under_app_locker_rules_from_mdm(lab):
     lab.put("a.dll", dlls.dll())
     try:
         lab.start()
-        assert "AppLocker enforces DLL rules that came by MDM" in lab.ctl("status").stdout
+        assert "AppLocker enforces DLL rules from MDM" in lab.ctl("status").stdout
         assert lab.state("a.dll") == "needs-patch"
     finally:
         policy.unlink()

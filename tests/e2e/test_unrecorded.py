@@ -1,4 +1,4 @@
-"""Files that were patched with no ledger in sight."""
+"""Files that were patched without a record."""
 
 import hashlib
 import json
@@ -90,10 +90,10 @@ def test_without_proof_the_file_is_left(tmp_path):
     edited = dlls.dll(flags=dlls.READ_ONLY, twin=dlls.WRITABLE)
     (tmp_path / "a.dll").write_bytes(edited)
     result = linux_ctl("restore", "--unrecorded", tmp_path)
-    assert (result.returncode, "has recorded its hash" in result.stdout) == (1, True)
+    assert (result.returncode, "recorded its original hash" in result.stdout) == (1, True)
 
     unpack(dlls.write_wheel(tmp_path, "gpu", "1", {"a.dll": dlls.dll(twin=dlls.WRITABLE, stamp=9)}), tmp_path)
     (tmp_path / "a.dll").write_bytes(edited)
     result = linux_ctl("restore", "--unrecorded", tmp_path)
-    assert (result.returncode, "would not give the hash" in result.stdout) == (1, True)
+    assert (result.returncode, "would not match the hash" in result.stdout) == (1, True)
     assert (tmp_path / "a.dll").read_bytes() == edited

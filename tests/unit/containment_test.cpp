@@ -49,14 +49,14 @@ TEST_F(ContainmentTest, AnExceptionFailsItsOwnFileOrFolderAlone) {
   EXPECT_EQ(uninstall().restored, 1);
 }
 
-TEST_F(ContainmentTest, AFileThatTwoRunsDiedOnIsSetAsideUntilItChanges) {
+TEST_F(ContainmentTest, AFileThatCrashedTwoRunsIsSkippedUntilItChanges) {
   disk.put(kBomb, make_dll());
   disk.put(kBystander, make_dll());
   ASSERT_TRUE(dies_at_start());
   ASSERT_TRUE(dies_at_start());
   for (int run = 0; run < 2; ++run) {
     ASSERT_FALSE(dies_at_start());
-    EXPECT_CONTAINS(reason(kBomb), "died twice");
+    EXPECT_CONTAINS(reason(kBomb), "crashed twice");
     EXPECT_EQ(state(kBystander), "patched");
   }
   disk.overwrite(kBomb, make_dll({.timestamp = 9}));
@@ -64,7 +64,7 @@ TEST_F(ContainmentTest, AFileThatTwoRunsDiedOnIsSetAsideUntilItChanges) {
   EXPECT_EQ(state(kBomb), "patched");
 }
 
-TEST_F(ContainmentTest, AFileThatIsReadBetweenTwoDeathsIsCleared) {
+TEST_F(ContainmentTest, AFileThatIsReadBetweenTwoCrashesIsCleared) {
   disk.put(kBomb, healthy_dll());
   ASSERT_TRUE(dies_at_start());
   start();
@@ -83,13 +83,13 @@ TEST_F(ContainmentTest, WithoutACrashTheGuardWritesNothing) {
 TEST(Watchdog, NamesAWorkerThatIsLateUntilItIsBack) {
   const Time start;
   Watchdog watchdog;
-  watchdog.sent_out(Worker::libraries, start);
-  watchdog.sent_out(Worker::folders, start);
+  watchdog.started(Worker::libraries, start);
+  watchdog.started(Worker::folders, start);
   EXPECT_TRUE(watchdog.problems(start + 119s).empty());
   ASSERT_EQ(watchdog.next_deadline(start), start + 2min);
   EXPECT_CONTAINS(watchdog.problems(start + 2min).at(0), "patching libraries");
   EXPECT_EQ(watchdog.next_deadline(start + 2min), start + 5min);
-  watchdog.is_back(Worker::libraries);
+  watchdog.finished(Worker::libraries);
   EXPECT_EQ(watchdog.problems(start + 5min).size(), 1);
 }
 

@@ -160,7 +160,7 @@ TEST_F(DiscoveryTest, WarnsOnceOfAnEnvironmentWithNoCodeForTheGpu) {
   changed(kDll);
   changed(kDll);
   ASSERT_EQ(messages(EventId::no_gpu_code).size(), 1);
-  EXPECT_CONTAINS(messages(EventId::no_gpu_code)[0], "1 file in D:\\env: a.dll (nothing for the RTX 5090");
+  EXPECT_CONTAINS(messages(EventId::no_gpu_code)[0], "1 file in D:\\env: a.dll (no code for the RTX 5090");
 }
 
 TEST(TorchVersion, IsReadInAllItsForms) {

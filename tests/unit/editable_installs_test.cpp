@@ -98,7 +98,7 @@ TEST_F(EditableInstallTest, StatusNamesWhatIsOutOfReachAndNothingGoesThere) {
   settings = {.discover = false, .roots = {{R"(C:\Users\ana\venv)"}}};
   start();
   EXPECT_CONTAINS(warnings({false, {kAna}}), R"(\\server\share\code: it is not on a fixed local volume)");
-  EXPECT_CONTAINS(warnings({false, {kAna}}), R"(C:\Users\ana\code: it is in no root)");
+  EXPECT_CONTAINS(warnings({false, {kAna}}), R"(C:\Users\ana\code: it is not under a root)");
   EXPECT_EQ(warnings({false, {kBo}}), "");
   for (const Step& step : steps) EXPECT_FALSE(contains(step.path, "code")) << step.path;
 }

@@ -1,4 +1,4 @@
-// What the service tells nvpenotify, and whom it tells.
+// Which installs the service reports to whose nvpenotify.
 #include "tests/support/engine_fixture.h"
 
 namespace nvpe::testing {
@@ -110,7 +110,7 @@ TEST_F(InstallsTest, AFloodInOneOfAUsersEnvironmentsSparesTheOthers) {
   EXPECT_EQ(installs(ana).size(), 2);
 }
 
-TEST_F(InstallsTest, NothingIsToldOfWhatWasInstalledWhileOffInAuditModeOrExcluded) {
+TEST_F(InstallsTest, NobodyIsNotifiedOfWhatWasInstalledWhileOffInAuditModeOrExcluded) {
   start();
   EXPECT_TRUE(installs_for(ana, *engine, now).may_warn_of_commit);
   for (const Settings& quiet : {Settings{.notify = false}, Settings{.mode = Mode::audit}, Settings{.exclude = {venv}},

@@ -167,7 +167,7 @@ TEST_F(SettingsKeeperTest, BadOrMissingSettingsAreReportedOnceAndLeaveTheLastGoo
     hear();
     hear();
     EXPECT_EQ(mode(), "restore");
-    EXPECT_CONTAINS(keeper->problem().value(), "The last good settings stay in force");
+    EXPECT_CONTAINS(keeper->problem().value(), "The last valid settings stay in effect");
   }
   EXPECT_EQ(messages(EventId::bad_settings).size(), 2);
   set_policy(kStrict);

@@ -200,7 +200,7 @@ TEST_F(ProtectionTest, AfterARestartNothingWaitsForTheScanToFindTheLinksAgain) {
   disk.link(R"(D:\frozen)", R"(D:\real)");
   settings.exclude = {R"(**\frozen)"};
   start();
-  SavedState(disk, kData).remember(engine->met_links().to_remember());
+  SavedState(disk, kData).remember(engine->found_links().to_remember());
   remembered_links = SavedState(disk, kData).links();
   const std::string other = join_path(install_environment(disk, R"(D:\other)", kAna), "a.dll");
   boot();
@@ -231,7 +231,7 @@ TEST_F(ProtectionTest, AnEditDoesNotLeaveTheMachineUnlessARootNamesThePlace) {
   EXPECT_TRUE(is_patched(dll_of(R"(D:\box)")));
   for (const std::string& top : tops) {
     EXPECT_FALSE(is_patched(dll_of(top)));
-    EXPECT_CONTAINS(reason(dll_of(top)), "doctor --fix still patches it");
+    EXPECT_CONTAINS(reason(dll_of(top)), "doctor --fix, that still patches it");
     settings.roots.push_back({top});
   }
   reconfigure();

@@ -1,11 +1,11 @@
-// A back-out leaves nothing patched, or names it.
+// Restoring everything leaves nothing patched, or names it.
 #include "core/base/path.h"
 #include "tests/support/engine_fixture.h"
 
 namespace nvpe::testing {
 namespace {
 
-// The flag says whether it is restore mode that backs out, or the uninstaller.
+// The flag says whether it is restore mode that restores, or the uninstaller.
 struct UndoTest : EngineFixture, ::testing::WithParamInterface<bool> {
   std::string patched;
 
@@ -17,7 +17,7 @@ struct UndoTest : EngineFixture, ::testing::WithParamInterface<bool> {
   }
 
   // Empty if it has finished.
-  std::string back_out() {
+  std::string restore_all() {
     if (!GetParam()) return joined(uninstall().left, " ");
     settings.mode = Mode::restore;
     start();
@@ -40,14 +40,14 @@ TEST_P(UndoTest, FindsAFileWhereverItWasMovedOrCopied) {
   for (const std::string& place : places) disk.put(place, disk.at(patched).bytes);
   places.emplace_back(R"(D:\Windows.old\renamed.bak)");
   disk.move(patched, places.back());
-  EXPECT_EQ(back_out(), "");
+  EXPECT_EQ(restore_all(), "");
   for (const std::string& place : places) EXPECT_EQ(disk.at(place).bytes, make_dll()) << place;
   EXPECT_EQ(read_history(disk, kData, 0).edits.size(), 1 + places.size());
 }
 
 TEST_P(UndoTest, FindsAFileOutsideTheRootsOfToday) {
   settings = {.discover = false, .roots = {{R"(C:\Users\bo)"}}};
-  EXPECT_EQ(back_out(), "");
+  EXPECT_EQ(restore_all(), "");
   EXPECT_EQ(disk.at(patched).bytes, make_dll());
 }
 
@@ -55,40 +55,40 @@ TEST_P(UndoTest, AccountsForAFileThatIsGoneOrOverwritten) {
   disk.overwrite(patched, Bytes(10));
   disk.move(patched, R"(D:\notes.txt)");
   disk.at(R"(D:\notes.txt)").is_being_written = true;
-  EXPECT_EQ(back_out(), "");
+  EXPECT_EQ(restore_all(), "");
   disk.remove(R"(D:\notes.txt)");
-  EXPECT_EQ(back_out(), "");
+  EXPECT_EQ(restore_all(), "");
 }
 
 TEST_P(UndoTest, WaitsForAnAbsentVolumeUntilItIsGivenUp) {
   disk.remove(R"(D:\x)");
   const std::string ledger = disk.text(kLedger);
   disk.volume().tag = 9;
-  EXPECT_CONTAINS(back_out(), "1 file may still be patched on the volume 0000-0001");
+  EXPECT_CONTAINS(restore_all(), "1 file may still be patched on the volume 0000-0001");
   disk.volume().is_mounted = false;
-  EXPECT_CONTAINS(back_out(), "1 file may still be patched on the volume 0000-0001");
+  EXPECT_CONTAINS(restore_all(), "1 file may still be patched on the volume 0000-0001");
 
   settings.give_up_volumes = {"0000-0001"};
-  EXPECT_EQ(back_out(), "");
+  EXPECT_EQ(restore_all(), "");
   settings.give_up_volumes.clear();
   give_up_volume(disk, kData, 1);
-  EXPECT_EQ(back_out(), "");
+  EXPECT_EQ(restore_all(), "");
   EXPECT_EQ(disk.text(kLedger), ledger);
 }
 
 TEST_P(UndoTest, TakesAFileOnACloneForTheRecordedOneOnlyIfItIsThatBuild) {
   disk.volume().tag = 9;
-  EXPECT_EQ(back_out(), "");
+  EXPECT_EQ(restore_all(), "");
   disk.overwrite(patched, healthy_dll());
-  EXPECT_CONTAINS(back_out(), "on the volume 0000-0001");
+  EXPECT_CONTAINS(restore_all(), "on the volume 0000-0001");
 }
 
 TEST_P(UndoTest, DoesNotFinishWhileTheLedgerCannotBeRead) {
   disk.remove(R"(D:\x)");
   disk.at(kLedger).is_locked = true;
-  EXPECT_CONTAINS(back_out(), "ledger.jsonl");
+  EXPECT_CONTAINS(restore_all(), "ledger.jsonl");
   disk.put(kLedger, "garbage\n");
-  EXPECT_CONTAINS(back_out(), "damaged");
+  EXPECT_CONTAINS(restore_all(), "damaged");
 }
 
 INSTANTIATE_TEST_SUITE_P(By, UndoTest, ::testing::Bool(),

@@ -1,4 +1,4 @@
-// The links that crawls have met, and that an exclusion with wildcards matches.
+// The links that crawls have found, and that an exclusion with wildcards matches.
 #pragma once
 
 #include <map>
@@ -16,14 +16,14 @@ struct RememberedLinks {
   bool operator==(const RememberedLinks&) const = default;
 };
 
-class MetLinks {
+class FoundLinks {
  public:
-  explicit MetLinks(RememberedLinks remembered);
+  explicit FoundLinks(RememberedLinks remembered);
 
   void begin_scan(const std::vector<std::string>& patterns);
   // True if it is news.
   bool add(const std::string& link, const Audience& audience);
-  // Forgets the links that the scan has not met.
+  // Forgets the links that the scan has not found.
   void end_scan();
 
   // Whether some scan has looked for the patterns of this one.
