@@ -34,7 +34,7 @@ std::string RecordedFile::sha256() const {
 void read_wheel_record(std::string_view text, const std::function<void(const RecordedFile&)>& visit) {
   for (std::string_view line : split(text, "\r\n")) {
     const bool is_quoted = line.starts_with('"');
-    line.remove_prefix(is_quoted ? 1 : 0);
+    line = line.substr(is_quoted ? 1 : 0);
     const std::string_view path = line.substr(0, line.find(is_quoted ? '"' : ','));
     const std::string_view rest = line.substr(std::min(path.size() + (is_quoted ? 2 : 1), line.size()));
     const std::string_view hash = rest.substr(0, rest.find(','));
