@@ -1,6 +1,6 @@
 add_library(nvpe_python STATIC
   catalog/module_names.cpp catalog/nvidia.cpp catalog/offers.cpp catalog/packages.cpp catalog/profiles.cpp
-  catalog/torch_builds.cpp
+  catalog/call_names.cpp catalog/torch_builds.cpp
   installed/conda_records.cpp installed/distributions.cpp installed/dll_folders.cpp installed/editable_installs.cpp
   installed/known_environments.cpp installed/lookup.cpp installed/metadata.cpp installed/modules.cpp
   installed/package_manager.cpp installed/pip_records.cpp installed/python.cpp installed/requirements.cpp
