@@ -12,7 +12,8 @@ add_library(nvpe_diagnose STATIC
    doctor/load_findings.cpp doctor/toolchain.cpp
   doctor/check_records.cpp doctor/check_requirements.cpp 
    explain/explain.cpp explain/frame.cpp explain/handlers.cpp explain/incidents.cpp explain/log_facts.cpp
-  explain/log_parser.cpp explain/log_text.cpp  explain/phrase_scanner.cpp log_rules.cpp
+  explain/log_parser.cpp explain/log_text.cpp explain/missing_code.cpp explain/phrase_scanner.cpp
+  explain/line_signs.cpp explain/rejected_call.cpp log_rules.cpp
   diagnosis_json.cpp run/failed_command.cpp top/job_advice.cpp)
 set_source_files_properties( log_rules.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(nvpe_diagnose PUBLIC nvpe_python)

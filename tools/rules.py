@@ -17,6 +17,7 @@ TOPICS = (
 # Those of the languages in which Windows' errors are listed, for Windows programs and for consoles.
 CODE_PAGES = "gbk cp950 cp932 cp949 cp1250 cp1251 cp1252 cp1254 cp850 cp852 cp857 cp866".split()
 BUILT_IN_FACTS = {"package", "dll", "needs", "wheel"}
+FLAGS = ("at_end", "whole_name", "wrapper", "only_if_silent", "blames_caller", "needs_listed_version")
 IGNORED_IN_PHRASES = b" \"'`,|"
 SHORTEST_PHRASE = 4
 
@@ -58,6 +59,8 @@ class Rule:
     whole_name: bool = False
     wrapper: bool = False
     only_if_silent: bool = False
+    blames_caller: bool = False
+    needs_listed_version: bool = False
     severity: str = "error"
     survived: str = "info"
 
@@ -97,12 +100,23 @@ def read_rules(folder: Path = EXPLAIN / "rules") -> list[Rule]:
     return rules
 
 
+def misread_as_utf8(text: str) -> str | None:
+    """What an IDE shows for a Chinese console's message, if enough of it survives to be recognised."""
+    if not re.search("[\u4e00-\u9fff]", text) or text.encode("gb2312", "ignore").decode("gb2312") != text:
+        return None
+    misread = text.encode("gbk").decode("utf-8", "replace").strip("\ufffd")
+    survivors = misread.replace("\ufffd", "")
+    return misread if len(survivors) >= 2 and not survivors.isascii() else None
+
+
 def spellings(phrases: list[str], shared: Shared) -> list[bytes]:
-    """Each phrase in UTF-8, and in every code page that can hold it."""
+    """Each phrase in UTF-8, in every code page that can hold it, and as it looks when misread."""
     texts = [text for phrase in phrases for text in (shared.phrases[phrase[1:]] if is_list(phrase) else [phrase])]
     found = {text.encode(): None for text in texts}
     for text in texts:
         found |= {text.encode(page): None for page in CODE_PAGES if text.encode(page, "ignore").decode(page) == text}
+        if misread := misread_as_utf8(text):
+            found[misread.encode()] = None
     return list(found)
 
 
@@ -169,7 +183,7 @@ def initialiser(rule: Rule, shared: Shared, arrays: Arrays) -> str:
         "statuses": arrays.add("std::uint32_t", rule.status),
         "crash": f"LogRule::Crash::{rule.crash.replace('-', '_')}",
         "hidden_by": arrays.add("FindingId", [finding_id(name) for name in rule.hidden_by]),
-        **{flag: str(getattr(rule, flag)).lower() for flag in ("at_end", "whole_name", "wrapper", "only_if_silent")},
+        **{flag: str(getattr(rule, flag)).lower() for flag in FLAGS},
         "severity": f"Severity::{rule.severity}",
         "survived": f"Severity::{rule.survived}",
         "who": f"Who::{rule.who}",

@@ -152,7 +152,14 @@ void Answer::print_explanation(const Explanation& explanation) const {
                                       {{"code", error->raised_by}, {"error", shortened(words, 300)}}),
         Tone::bad);
   }
-  if (explanation.error && explanation.error->is_programs_own && !explanation.is_error_explained) {
+  const bool is_programs_own =
+      explanation.error && explanation.error->is_programs_own && !explanation.is_error_explained;
+  if (is_programs_own && explanation.error->is_rejected_call) {
+    say(
+        tr("nvpe found no known cause in this log, which does not show where the called function is defined. If it is "
+           "the program's own, correct the call. If it is a package's, the program may have been written for another "
+           "version of that package."));
+  } else if (is_programs_own) {
     say(
         tr("nvpe found no known cause in this log. The error comes from the program's own code, so check that line, "
            "and the files and settings that the program was given."));

@@ -6,8 +6,10 @@
 #include "core/base/lists.h"
 #include "core/base/message.h"
 #include "core/base/text.h"
+#include "diagnose/doctor/advice.h"
 #include "diagnose/doctor/package_changes.h"
 #include "python/catalog/module_names.h"
+#include "python/catalog/torch_builds.h"
 
 namespace nvpe {
 namespace {
@@ -63,9 +65,17 @@ void confirm_missing_module(Cause& cause, const CheckContext& context) {
   cause.confidence = Confidence::confirmed;
   cause.evidence.push_back(
       tr("The module is not on the import path of {python}.", {{"python", examined.python.program}}));
-  if (cause.id == FindingId::module_missing)
+  if (cause.id != FindingId::module_missing) return;
+  if (!is_on_torch_index(package)) {
     cause.actions = {tr("The module is in the package {package}:", {{"package", package}}),
                      change_packages(examined, {.wanted = {std::string(package)}})};
+  } else if (const Framework* torch = examined.torch()) {
+    // Its latest release requires the latest torch, which pip would take from PyPI, without CUDA.
+    Distribution absent;
+    absent.name = package;
+    cause.actions.clear();
+    advise_to_match_torch(context, absent, *torch, cause);
+  }
 }
 
 }  // namespace

@@ -14,7 +14,8 @@ BOOST_DEFINE_ENUM_CLASS(Confidence, likely, confirmed)
 
 // The general causes, which follow from an exception's type and frames. Their names appear as `rule` in JSON.
 BOOST_DEFINE_ENUM_CLASS(Handler, missing_module, missing_part, missing_record, missing_name, unknown_keyword,
-                        stated_need, failed_import, path_beyond_ascii, broken_install, hidden_package, other_python)
+                        stated_need, failed_import, path_beyond_ascii, broken_install, hidden_package, other_python,
+                        version_conflict, changed_signature)
 
 // A finding that was read from a log.
 struct Cause : Finding {

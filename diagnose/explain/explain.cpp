@@ -14,6 +14,7 @@ using Chain = std::vector<const Incident*>;
 
 constexpr std::size_t kLongestShownMessage = 600;
 constexpr LineNumber kLinesAboveAnEffect = 12;
+constexpr LineNumber kLinesBetweenCommands = 4;
 
 // The deepest in the chain that is explained. Without one, the deepest exception, or else what was said last.
 const Incident* root_of(const Chain& chain) {
@@ -42,7 +43,7 @@ std::optional<EndingError> error_of(const Incident& root, const Chain& chain) {
   if (failure == nullptr || (failure->kind == LoggedFailure::Kind::exit && root.is_explained())) return std::nullopt;
   const Blame blame = blame_for(failure->frames);
   return EndingError{failure->type, shortened(failure->message, kLongestShownMessage), blame.raised_by(),
-                     !blame.program_file.empty()};
+                     !blame.program_file.empty(), rejected_call_in(*failure).has_value()};
 }
 
 std::string environment_of(const Incident* root, const ScannedLog& scanned) {
@@ -60,7 +61,7 @@ std::string environment_of(const Incident* root, const ScannedLog& scanned) {
 class CauseList {
  public:
   CauseList(const std::vector<Incident>& incidents, const Chain& chain) : chain_(chain), root_(root_of(chain)) {
-    if (root_ != nullptr) add_root();
+    if (root_ != nullptr) add_root(incidents);
     for (const Incident& incident : std::views::reverse(incidents)) {
       if (root_ != nullptr && !is_explained && may_have_led_to_root(incident)) add_clues(incident, true);
     }
@@ -80,8 +81,35 @@ class CauseList {
  private:
   bool is_in_chain(const Incident& incident) const { return std::ranges::find(chain_, &incident) != chain_.end(); }
 
-  void add_root() {
-    if (root_->is_explained()) add_clues(*root_, true);
+  void add_root(const std::vector<Incident>& incidents) {
+    if (!root_->is_explained()) return;
+    const Cause& effect = std::ranges::find_if(root_->clues, &Clue::explains)->cause;
+    // A package that compiles a missing part as it is imported is not damaged, so reinstalling it changes nothing.
+    const auto is_missing_compiler = [&](const Incident& incident, const Cause& cause) {
+      return incident.run == root_->run && cause.id == FindingId::jit_no_compiler;
+    };
+    if (effect.handler == Handler::broken_install && add_latest_above_root(incidents, is_missing_compiler)) return;
+    const auto is_failed_install = [&](const Incident& incident, const Cause& cause) {
+      const bool is_previous_command =
+          incident.run != root_->run && incident.run->last_line + kLinesBetweenCommands >= root_->run->first_line;
+      return is_previous_command && !incident.is_warning && cause.id == FindingId::install_failed;
+    };
+    if (effect.id == FindingId::module_missing || !effect.missing_module.empty())
+      add_latest_above_root(incidents, is_failed_install);
+    add_clues(*root_, true);
+  }
+
+  template <class Condition>
+  bool add_latest_above_root(const std::vector<Incident>& incidents, const Condition& is_wanted) {
+    for (const Incident& incident : std::views::reverse(incidents)) {
+      if (incident.line >= root_->line || incident.was_survived()) continue;
+      for (const Clue& clue : incident.clues) {
+        if (clue.is_hidden || clue.cause.severity != Severity::error || !is_wanted(incident, clue.cause)) continue;
+        add(clue.cause);
+        return true;
+      }
+    }
+    return false;
   }
 
   // A library often prints its true trouble, and then fails in a way that says nothing.

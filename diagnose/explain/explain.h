@@ -18,6 +18,7 @@ struct EndingError {
   std::string message;
   std::string raised_by;  // a package, or the name of a file of the program's own; empty if the log does not tell
   bool is_programs_own = false;
+  bool is_rejected_call = false;  // the traceback stops at the caller, so the function may be a package's
 
   std::string title() const { return type.empty() || message.empty() ? type + message : type + ": " + message; }
 };

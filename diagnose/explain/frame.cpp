@@ -6,6 +6,7 @@
 #include "core/base/pattern.h"
 #include "core/base/text.h"
 #include "diagnose/explain/log_text.h"
+#include "python/catalog/module_names.h"
 #include "python/installed/versions.h"
 
 namespace nvpe {
@@ -24,6 +25,13 @@ std::string Frame::package() const {
     below.remove_prefix(std::min(egg + std::string_view(".egg/").size(), below.size()));
   const std::string_view name = below.substr(0, below.find_first_of("/\\."));
   return is_plain_word(name) ? std::string(name) : "";
+}
+
+std::string Frame::package_title() const {
+  static const Pattern second_folder(R"(-packages[\\/]\w+[\\/](\w{1,100})[\\/])");
+  const std::string top = package();
+  const std::string_view part = is_namespace(top) ? second_folder.last(path) : "";
+  return part.empty() ? top : formatted("{}.{}", top, part);
 }
 
 bool Frame::is_pythons_own() const {
@@ -56,9 +64,14 @@ std::optional<Frame> parse_frame(std::string_view line) {
 
 Blame blame_for(const Frames& frames) {
   Blame blame;
-  for (const Frame& frame : std::views::reverse(frames)) {
+  // A package's __getattr__ only reports that its caller asked for a name that it does not have.
+  const auto is_lookup = [&](const Frame& frame) {
+    return frame.function == "__getattr__" && !frame.package().empty() && &frame != &frames.front();
+  };
+  for (const Frame& frame : std::views::reverse(frames) | std::views::drop_while(is_lookup)) {
     const std::string package = frame.package();
     if (!package.empty() && (blame.package.empty() || package == blame.package)) {
+      if (blame.package.empty()) blame.package_title = frame.package_title();
       blame.package = package;
       blame.is_importing = blame.is_importing || frame.is_import();
     } else if (!package.empty()) {

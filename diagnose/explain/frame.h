@@ -15,6 +15,8 @@ struct Frame {
 
   // The folder in site-packages that holds it, as "matplotlib"; empty if there is none.
   std::string package() const;
+  // The same, but "google.protobuf" where several packages share the folder.
+  std::string package_title() const;
   bool is_pythons_own() const;
   bool is_programs_own() const { return package().empty() && !is_pythons_own(); }
   bool is_import() const { return function == "<module>"; }
@@ -29,12 +31,13 @@ std::optional<Frame> parse_frame(std::string_view line);
 // Whose code an error is attributed to.
 struct Blame {
   std::string package;        // of the innermost frame in site-packages
+  std::string package_title;  // how to show it
   std::string caller;         // the package before that one, if nothing but Python's own frames lie between them
   std::string program_file;   // set if a file of the program itself lies further in than any package
   bool is_importing = false;  // that package was being imported
 
   bool is_on_package() const { return program_file.empty() && !package.empty(); }
-  const std::string& raised_by() const { return program_file.empty() ? package : program_file; }
+  const std::string& raised_by() const { return program_file.empty() ? package_title : program_file; }
 };
 
 Blame blame_for(const Frames& frames);

@@ -35,7 +35,9 @@ const LoggedFailure* failure_at(const ParsedLog& log, const RuleMatch& match) {
   return original != log.failures.rend() && match.role == LineRole::plain ? &*original : around;
 }
 
-bool holds_in_log(const LogRule& rule, const ParsedLog& log, const LoggedFailure* failure) {
+bool holds_in_log(const RuleMatch& match, const ParsedLog& log, const LoggedFailure* failure) {
+  const LogRule& rule = *match.rule;
+  if (rule.needs_listed_version && !log.run_at(match.line).lists_required_version) return false;
   const auto is_wanted = [&](const Frame& frame) {
     return std::ranges::find(rule.through, frame.package()) != rule.through.end();
   };
@@ -46,14 +48,21 @@ bool holds_in_log(const LogRule& rule, const ParsedLog& log, const LoggedFailure
   return version != log.versions.end() && is_in_range(version->second, rule.stated.substr(range));
 }
 
+// The one that a rule's answer names.
+std::string package_for(const RuleMatch& match, const LoggedFailure* failure) {
+  if (failure == nullptr || failure->frames.empty()) return package_in(match.excerpt);
+  // It is the wrong copy that lacks a name, so its caller is not to blame.
+  std::string innermost = failure->frames.back().package();
+  if (match.rule->id == FindingId::package_shadowed && !innermost.empty()) return innermost;
+  const Blame blame = blame_for(failure->frames);
+  // Where the program loads a package's DLL by itself, only the message names the package.
+  if (!blame.is_on_package()) return package_in({"", match.excerpt.lines, ""});
+  return match.rule->blames_caller ? blame.caller : blame.package;
+}
+
 Clue clue_from(const RuleMatch& match, const LoggedFailure* failure) {
   const LogRule& rule = *match.rule;
-  const bool has_frames = failure != nullptr && !failure->frames.empty();
-  const Blame blame = has_frames ? blame_for(failure->frames) : Blame{};
-  // Where the program loads a package's DLL by itself, only the message names the package.
-  const std::string package = blame.is_on_package()
-                                  ? blame.package
-                                  : package_in(has_frames ? Excerpt{"", match.excerpt.lines, ""} : match.excerpt);
+  const std::string package = package_for(match, failure);
   const bool is_repeat = failure != nullptr && (match.line < failure->first_line || match.line > failure->last_line);
   const std::string quote = is_repeat ? shortened(failure->title(), 400) : match.quote;
   Cause cause{{rule.id, rule.severity, with_facts(rule.summary, match.excerpt, package), {verbatim(quote)}},
@@ -152,7 +161,7 @@ std::vector<Incident> incidents_of(const ParsedLog& log, const ScannedLog& scann
   for (const RuleMatch& match : scanned.matches) {
     const LoggedFailure* failure = failure_at(log, match);
     const bool is_only_code = match.role == LineRole::source && failure != nullptr && !failure->type.empty();
-    if (is_only_code || !holds_in_log(*match.rule, log, failure)) continue;
+    if (is_only_code || !holds_in_log(match, log, failure)) continue;
     const LineNumber line = failure != nullptr ? failure->message_line : match.line;
     Incident& incident =
         by_line.try_emplace(line, Incident{line, nullptr, &log.run_at(line), match.role == LineRole::warning})

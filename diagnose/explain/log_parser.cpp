@@ -6,6 +6,7 @@
 
 #include "core/base/pattern.h"
 #include "core/base/text.h"
+#include "diagnose/explain/line_signs.h"
 #include "diagnose/explain/log_text.h"
 
 namespace nvpe {
@@ -22,36 +23,6 @@ constexpr std::size_t kMostRuns = 100;
 constexpr std::size_t kNarrowestConsole = 79;
 constexpr LineNumber kMostMessageLines = 12;
 constexpr LineNumber kMostLinesBetweenFrames = 60;
-
-bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
-  return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text, part); });
-}
-
-// "epoch 3", "loss=0.1", "step: [20/100]"
-bool counts_work(std::string_view lower) {
-  const auto is_counted = [&](std::string_view word) {
-    const std::size_t at = lower.find(word);
-    const std::size_t next = at == std::string_view::npos ? at : lower.find_first_not_of(" :=[#", at + word.size());
-    return next != std::string_view::npos && lower[next] >= '0' && lower[next] <= '9';
-  };
-  // A bar that is not full is often drawn once more while the program dies.
-  if (contains(lower, "%|")) return contains(lower, "100%|");
-  return std::ranges::any_of(
-      std::initializer_list<std::string_view>{"epoch", "loss", "step", "iter", "iteration", "accuracy"}, is_counted);
-}
-
-bool tells_of_success(std::string_view lower) {
-  return lower.size() < 200 &&
-         contains_any(lower, {"finished", "complete", "done", "success", "saved", "完成", "成功"}) &&
-         !contains_any(lower, {"fail", "error", "not ", "n't", "unsuccess", "incomplete", "exception", "... done",
-                               "load", "失败"});
-}
-
-// As IPython, rich and loguru show the code around a frame.
-bool is_shown_code(std::string_view line) {
-  static const Pattern code(R"(^[\s"]*(?:-*> ?)?\d+ |^\s*\||^\s*[~^]+\s*$|^\s*└)");
-  return code.is_in(line);
-}
 
 }  // namespace
 
@@ -114,6 +85,7 @@ void LogParser::add_ending(LineNumber number, const Ending& ending) {
 
 ParsedLog LogParser::finish() {
   close_traceback();
+  complete_last_message();
   return std::move(log_);
 }
 
@@ -169,7 +141,10 @@ void LogParser::take_frame(Frame frame) {
     return;
   }
   if (crash_frames_ != CrashFrames::none) return;
-  if (!open_) open_traceback();
+  if (!open_) {
+    open_traceback();
+    is_innermost_first_ = !log_.failures.empty() && log_.failures.back().first_line == debugger_line_;
+  }
   if (open_->frames.size() == kMostFrames) open_->frames.erase(open_->frames.begin() + kMostFrames / 4);
   open_->frames.push_back(std::move(frame));
 }
@@ -181,7 +156,8 @@ bool LogParser::take_exception(std::string_view line, bool follows_frame) {
   static const Pattern after_frames(
       R"(^[\s"|+]*((?:\w+\.)+(?:[A-Z]\w+|\w*error)|(?:[A-Z][a-z]+){2,}|Empty)(?:: (.*)|\s*$))");
   static const Pattern behind_prefix(R"((?<![\w.("'])((?:\w+\.)*[A-Z]\w*(?:Error|Exception))(?:: (.*)|$))");
-  static const Pattern in_report(R"(^\W*Exception (Type|Message):\W* (.*))");  // ComfyUI's
+  static const Pattern in_report(R"(^\W*Exception (Type|Message):\W* (.*))");                           // ComfyUI's
+  static const Pattern in_debugger(R"(^\W*Exception has occurred: ([\w.]+)(?:\s+\(note: .*| (.*))?)");  // VS Code's
   static const Pattern pytest_place(R"(^(\S.*\.py):\d+: \w+(?:Error|Exception)$)");
   const bool has_frames = open_ && !open_->frames.empty();
   if (!has_frames && !contains_any(line, {"Error", "Exception", "Interrupt", "NotFound"})) return false;
@@ -189,6 +165,12 @@ bool LogParser::take_exception(std::string_view line, bool follows_frame) {
   if (const auto place = log_.failures.empty() ? std::nullopt : pytest_place.find(line)) {
     if (log_.failures.back().frames.size() <= kMostFrames)
       log_.failures.back().frames.push_back({std::string(place->at(1))});
+    return true;
+  }
+  if (const auto heading = in_debugger.find(line)) {
+    close_traceback();
+    add_failure(FailureKind::exception, heading->at(2)).type = heading->at(1);
+    debugger_line_ = number_;
     return true;
   }
   std::optional<Groups> head = sure.find(line);
@@ -202,8 +184,11 @@ bool LogParser::take_exception(std::string_view line, bool follows_frame) {
     if (!is_type) continue_message(field->at(2));
     return true;
   }
-  if (!head) return false;
-  std::optional<LoggedFailure> traceback = std::exchange(open_, std::nullopt);
+  if (!head) {
+    if (const auto mention = behind_prefix.find(line)) mentioned_exception_ = trimmed(mention->front());
+    return false;
+  }
+  std::optional<LoggedFailure> traceback = take_traceback();
   LoggedFailure& failure = add_failure(FailureKind::exception, head->at(2));
   failure.type = head->at(1);
   was_line_full_ = line.size() >= kNarrowestConsole;
@@ -216,11 +201,13 @@ bool LogParser::take_exception(std::string_view line, bool follows_frame) {
 }
 
 bool LogParser::take_ending(std::string_view line) {
-  static const Pattern crash("Windows fatal exception|Fatal Python error|Exception code: 0x|异常代码[:： ]+0x");
-  static const Pattern module_path(R"((?:module path|模块路径)(?::|：) ?(.*))");
+  static const Pattern crash(
+      "Windows fatal exception|Fatal Python error|Exception code: 0x|异常代码[:： "
+      "]+0x|ExceptionCode[\\s\">]+[c8][0-9a-f]{7}");
+  static const Pattern module_path(R"((?:(?:module path|模块路径)(?::|：) ?|ModulePath[\s">]+)(.*))");
   static const Pattern exit(
       R"((?i)(?:exit(?:ed with)? ?(?:code|status)|return ?code|退出代码为?)[ :=]{0,4}(-?\d[\dxa-f]*))");
-  if (contains_any(line, {"atal ", "0x"}) && crash.is_in(line)) {
+  if (contains_any(line, {"atal ", "0x", "ExceptionCode"}) && crash.is_in(line)) {
     close_traceback();
     add_failure(FailureKind::crash, line);
     return true;
@@ -275,6 +262,8 @@ void LogParser::take_facts(std::string_view line, std::string_view lower) {
   static const Pattern version(
       R"(\b(?:py(?=torch))?(torch|tensorflow|tf|numpy|python|onnxruntime)(?:\.__version__| version)?[ :=-]+v?(\d+\.\d+[\w.+]{0,20}))");
   log_.has_embedded_python = log_.has_embedded_python || contains(lower, "python_embed") || contains(lower, "-embed-");
+  if (contains(line, "(from versions: ") && lists_required_version(line))
+    log_.runs.back().lists_required_version = true;
   if (line.size() > 200 || !contains_any(lower, {"version", "tensorflow ", "tensorflow:", "torch ", "python 3"}))
     return;
   if (const std::optional<Groups> groups = version.find(lower))
@@ -299,9 +288,23 @@ void LogParser::open_traceback() {
   frame_line_ = number_;
 }
 
+std::optional<LoggedFailure> LogParser::take_traceback() {
+  if (std::exchange(is_innermost_first_, false) && open_) std::ranges::reverse(open_->frames);
+  return std::exchange(open_, std::nullopt);
+}
+
+// A log that a launcher cut off in its last message often has the whole message further up.
+void LogParser::complete_last_message() {
+  if (log_.failures.empty()) return;
+  LoggedFailure& failure = log_.failures.back();
+  const bool is_cut_off = failure.message_line == log_.runs.back().last_line && !failure.type.empty() &&
+                          !failure.message.empty() && mentioned_exception_.starts_with(failure.title());
+  if (is_cut_off) failure.text = failure.message = mentioned_exception_.substr(failure.type.size() + 2);
+}
+
 // The traceback has no exception below it. Some programs print the message above it, and some logs are cut short.
 void LogParser::close_traceback() {
-  std::optional<LoggedFailure> traceback = std::exchange(open_, std::nullopt);
+  std::optional<LoggedFailure> traceback = take_traceback();
   wrapped_frame_.clear();
   if (!traceback || traceback->frames.empty()) return;
   LoggedFailure* above = log_.failures.empty() ? nullptr : &log_.failures.back();

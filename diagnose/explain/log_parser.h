@@ -47,6 +47,7 @@ struct LoggedRun {
   LineNumber success_line = 0;    // the last that says "done"
 
   bool has_owned_up = false;
+  bool lists_required_version = false;  // pip found no version, although it listed one that meets the requirement
 
   bool has_ended_well() const { return !has_owned_up && success_line > 0 && success_line + 3 > last_line; }
 };
@@ -84,7 +85,9 @@ class LogParser {
   void take_facts(std::string_view line, std::string_view lower);
   void continue_message(std::string_view line);
   void open_traceback();
+  std::optional<LoggedFailure> take_traceback();
   void close_traceback();
+  void complete_last_message();
   LoggedFailure& add_failure(LoggedFailure::Kind kind, std::string_view message);
 
   ParsedLog log_;
@@ -94,6 +97,9 @@ class LogParser {
   LineNumber progress_line_ = 0;
   LineNumber warning_until_ = 0;
   LineNumber ignored_line_ = 0;
+  LineNumber debugger_line_ = 0;  // of VS Code's heading, below which the innermost frame comes first
+  bool is_innermost_first_ = false;
+  std::string mentioned_exception_;  // the latest in the middle of a line, which need not be a failure
   LoggedFailure::Link link_ = LoggedFailure::Link::none;
   std::string wrapped_frame_;  // the start of a frame's line, which a console or rich has broken
   std::string heading_;        // the last plain line

@@ -35,10 +35,12 @@ struct LogRule {
   Crash crash = Crash::none;
   // The causes beneath this one. Its own id stands for the rules before it.
   std::span<const FindingId> hidden_by;
-  bool at_end = false;          // the log stops at the phrase
-  bool whole_name = false;      // the name that ends the phrase stops there: torch, not torchvision
-  bool wrapper = false;         // it only says that something before it failed
-  bool only_if_silent = false;  // and says so only if the log has no traceback of that
+  bool at_end = false;                // the log stops at the phrase
+  bool whole_name = false;            // the name that ends the phrase stops there: torch, not torchvision
+  bool wrapper = false;               // it only says that something before it failed
+  bool only_if_silent = false;        // and says so only if the log has no traceback of that
+  bool blames_caller = false;         // {package} is the one that called the package which raised the error
+  bool needs_listed_version = false;  // pip listed a version that meets the requirement which it could not meet
   Severity severity = Severity::error;
   Severity survived = Severity::info;  // if the program went on; a warning where that cost it the GPU
   Who who = Who::user;

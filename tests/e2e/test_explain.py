@@ -31,7 +31,11 @@ def test_each_log_gets_its_causes(log, ids):
 
 @pytest.mark.parametrize(("log", "kind", "words"), table(DATA / "kinds/expected.tsv"))
 def test_each_kind_of_fault_is_named_first_with_what_its_cure_needs(log, kind, words):
-    finding = answer(DATA / "kinds" / log)["findings"][0]
+    findings = answer(DATA / "kinds" / log)["findings"]
+    if kind == "none":
+        assert findings == []
+        return
+    finding = findings[0]
     text = f"{finding['summary']} {finding['fix']}".lower()
     assert (finding["id"], [word for word in words.lower().split("; ") if word not in text]) == (kind, [])
 

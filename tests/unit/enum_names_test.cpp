@@ -48,8 +48,9 @@ TEST(EnumNames, EveryPublishedNameIsKept) {
       "file-damaged gpu-code-compiled-at-start gpu-fault gpu-feature-missing gpu-out-of-memory harmless-warning "
       "host-out-of-memory illegal-memory-access import-failed install-failed jit-build-failed jit-compiler-mismatch "
       "jit-missing-sdk jit-module-missing jit-no-compiler jit-no-ninja jit-no-python-headers jit-stale-lock "
-      "jit-torch-api module-missing native-crash no-gpu no-kernel-image numpy-abi openmp-duplicate package-conflict "
-      "package-mismatch package-shadowed program-missing python-mismatch python-missing script-leftovers "
+      "jit-torch-api model-mismatch module-missing native-crash no-gpu no-kernel-image numpy-abi openmp-duplicate "
+      "package-conflict package-mismatch package-shadowed program-missing python-mismatch python-missing "
+      "script-leftovers "
       "spawn-no-main-guard spawn-unpicklable text-encoding unsupported-on-windows writable-fatbin wrong-environment");
 }
 

@@ -32,6 +32,16 @@ TEST_F(TypedFindings, ACommandThatChangesTorchTakesTorchvisionAlong) {
   EXPECT_TRUE(commands.back().parts().command.ends_with("torch==2.4.1 torchvision"));
 }
 
+TEST_F(TypedFindings, TheCommandForAMissingTorchvisionKeepsTheCudaBuildOfTorch) {
+  set_torch("2.4.1", "'12.4'");
+  const ExaminedEnvironment examined(disk, [](const std::string&) { return Outcome(); }, machine, kEnv);
+  std::vector<Cause> causes = explain_output("ModuleNotFoundError: No module named 'torchvision'", {1}).findings;
+  confirm_causes(causes, {disk, machine, examined, {}}, {});
+  const std::string command = advice_for(causes.at(0).actions).back().parts().command;
+  EXPECT_CONTAINS(command, "--torch-backend cu124");
+  EXPECT_CONTAINS(command, "torchvision==0.19.1+cu124");
+}
+
 TEST_F(TypedFindings, AnOldDriverIsForAnAdmin) {
   set_torch("2.9.1", "'13.0'");
   EXPECT_EQ(finding(FindingId::driver_too_old).who, Who::admin);
