@@ -85,17 +85,22 @@ class RepairConsole final : public repair::Dialogue {
   void show_result(const repair::Result& result, const std::string& top) {
     const Diagnosis& diagnosis = result.after.diagnosis();
     const bool has_changed = result.ending == Ending::applied;
-    if (!diagnosis.has_problem()) {
-      const NamedValues values{{"count", std::ranges::count_if(diagnosis.checks, &CheckReport::is_import)}};
+    const NamedValues values{{"count", std::ranges::count_if(diagnosis.checks, &CheckReport::is_import)}};
+    const Verdict::Result verdict = diagnosis.verdict().result();
+    if (verdict == Verdict::Result::healthy) {
       answer().say(
-          has_changed ? tr("It is repaired. All {count} packages that were tried can be imported.", values)
+          has_changed ? tr("The environment is repaired. All {count} packages that were tried can be imported.", values)
                       : tr("There is nothing to repair. All {count} packages that were tried can be imported.", values),
           Tone::good);
-      if (!diagnosis.is_complete)
-        answer().say(tr("Some checks could not be made. nvpectl doctor --verbose says which."), Tone::warning);
+    } else if (verdict == Verdict::Result::incomplete) {
+      if (has_changed) report(tr("The problems that were found are fixed."));
+      answer().say(tr("This environment could not be checked in full."), Tone::warning);
+      for (const CheckReport& check : diagnosis.checks) {
+        if (check.result == CheckResult::not_checked) answer().say_under({}, {check.detail});
+      }
     } else {
-      answer().say(has_changed ? tr("It is partly repaired. These problems are left:")
-                               : tr("It is not repaired. Nothing was changed."),
+      answer().say(has_changed ? tr("The environment is partly repaired. These problems are left:")
+                               : tr("The environment is not repaired. Nothing was changed."),
                    Tone::bad);
       if (!result.obstacle.empty() && result.obstacle != last_report_) report(result.obstacle);
       answer().print_findings(problems_among(diagnosis.findings));

@@ -121,7 +121,7 @@ def test_the_console_lists_checks_and_repairs_with_no_command(wine, scene):
         console.wait_for(answer)
     console.type("y\r")
     console.wait_for("Press Enter to continue.")
-    assert "It is repaired" in console.text and scene.broken.imports("app")
+    assert "The environment is repaired" in console.text and scene.broken.imports("app")
     console.type("\rs\r")
     console.wait_for("Your notices are off.")
     console.type("\r")

@@ -231,6 +231,15 @@ def test_at_a_console_it_asks_before_the_attempts_and_before_the_change(shelf, w
         assert (terminal.finish(), shelf.imports("app")) == (code, code == 0), terminal.text
 
 
+def test_gpu_code_that_cannot_be_read_gets_no_all_clear(shelf):
+    library = bytearray(dlls.dll(flags=dlls.READ_ONLY))
+    library[dlls.FATBIN_AT : dlls.FATBIN_AT + 16] = b"\xff" * 16
+    (shelf.site / "gpu.dll").write_bytes(library)
+    result = shelf.ctl("repair", "--yes", "--gpu", "8.6")
+    assert (result.returncode, "nothing to repair" in result.stdout) == (1, False), result.stdout
+    assert "gpu.dll" in result.stdout
+
+
 def test_a_project_with_a_lock_file_gets_its_own_command(wine):
     shelf = with_unmet_pin(Shelf(wine, ".venv"))
     wine.put(rf"{shelf.home}\uv.lock", b"")

@@ -189,6 +189,10 @@ class BrokenEnvironment:
         # conda appends to conda-meta\history, which must not reach the cache through a link.
         subprocess.run(["cp", "-a", conda_packages(self.case), self.top], check=True)
         (self.top / "conda-meta/history").touch()
+        # tools.deps deletes this file for Wine's sake, which must not count as a second fault.
+        record = next(self.top.glob("conda-meta/python-3*.json"))
+        fields = json.loads(record.read_text())
+        record.write_text(json.dumps(fields | {"files": [name for name in fields["files"] if "_wmi." not in name]}))
         self.python, self.variables = rf"{FOLDER}\python.exe", put_conda(self.wine)
         self.variables["WINEPATH"] = rf"{FOLDER};{FOLDER}\Library\bin;" + self.variables["WINEPATH"]
         self.variables |= {"CONDA_CHANNELS": "conda-forge", "CONDA_PREFIX": FOLDER}

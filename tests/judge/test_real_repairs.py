@@ -88,7 +88,8 @@ class Student:
             assert not environment.works(), f"{case} is no longer broken"
             (folder / "row.json").write_text(json.dumps({"case": str(case)} | getattr(self, step)(environment)))
 
-        return json.loads((deps.cached(f"judged-{self.digest}", (case, step), run) / "row.json").read_text())
+        key = hashlib.sha256(repr(case).encode()).hexdigest()[:8]  # in the name, so that two runs do not share a lock
+        return json.loads((deps.cached(f"judged-{self.digest}-{key}", step, run) / "row.json").read_text())
 
 
 @pytest.fixture(scope="module")
