@@ -54,6 +54,17 @@ void expect_files_saved_during_repair(FakeEnvironment& venv) {
   EXPECT_TRUE(venv.holds(in_site("app/notes.txt"), "my notes"));
 }
 
+TEST(StoredRepairs, ThoseWithAJournalAreUndoneAndLeaveNoTrace) {
+  for (const auto& [name, state] :
+       {std::pair{"format-2-finished", LastRepair::finished}, {"format-2-interrupted", LastRepair::interrupted}}) {
+    FakeEnvironment venv = stored_environment(name);
+    EXPECT_EQ(venv.last_repair(), state);
+    EXPECT_TRUE(venv.undo().empty());
+    expect_old_packages(venv);
+    EXPECT_FALSE(venv.has(".nvpe-repair")) << name;
+  }
+}
+
 TEST(StoredRepairs, AFinishedOneOf200IsUndoneAndFilesSavedDuringItStay) {
   FakeEnvironment venv = stored_environment("2.0.0-finished");
   EXPECT_EQ(venv.last_repair(), LastRepair::finished);

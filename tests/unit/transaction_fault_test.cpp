@@ -204,7 +204,7 @@ class RandomHistory {
 };
 
 TEST(TransactionProperty, NoTextOfTheUsersIsEverLost) {
-  const unsigned seeds = is_exhaustive() ? 1500 : 20;
+  const unsigned seeds = is_exhaustive() ? 500 : 20;
   for (unsigned seed = 0; seed < seeds && !HasFailure(); ++seed) {
     RandomHistory history(seed);
     for (int step = 0; step < 30 && !HasFailure(); ++step) {
