@@ -61,5 +61,6 @@ def test_versions_meet_ranges_as_pips_own_library_has_it(tmp_path):
         metadata = "".join(f"Requires-Dist: {name}{wanted}\n" for name, (_, wanted) in requirements.items())
         (site / "tensorflow-2.9.0.dist-info/METADATA").write_text(metadata)
         findings = linux_ask("doctor", tmp_path)["findings"]
-        unmet = {requirements[found["summary"].split()[0]] for found in findings if found["id"] == "package-mismatch"}
+        summaries = [found["summary"] for found in findings if found["id"] == "package-mismatch"]
+        unmet = {requirements[summary.split(", but ")[1].split()[0]] for summary in summaries}
         assert unmet == {case for case in requirements.values() if not SpecifierSet(case[1]).contains(case[0], True)}
