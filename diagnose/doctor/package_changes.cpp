@@ -51,6 +51,14 @@ Requirements dependents_broken_by(const ExaminedEnvironment& examined, const Req
   return broken;
 }
 
+// A new package may require a newer torch, which pip would take from PyPI, without CUDA.
+Requirements pin_of_cuda_torch(const ExaminedEnvironment& examined, const Requirements& wanted) {
+  const Distribution* torch = examined.torch() != nullptr ? examined.distribution_of(*examined.torch()) : nullptr;
+  if (torch == nullptr || !examined.is_gpu_build(*torch)) return {};
+  if (std::ranges::find(wanted, torch->name, name_in_requirement) != wanted.end()) return {};
+  return {formatted("{}=={}", torch->name, release_of(torch->version))};
+}
+
 Messages commands_to_install(const ExaminedEnvironment& examined, const PackageRequest& request) {
   const PackageManager& manager = examined.manager;
   Requirements for_conda = request.conda_wanted;
@@ -74,7 +82,10 @@ Messages commands_to_install(const ExaminedEnvironment& examined, const PackageR
     add_all(commands, manager.install_from_torch_index(for_pip, request.torch_backend));
     return commands;
   }
-  if (!manager.has_lock_file()) add_all(for_pip, dependents_broken_by(examined, for_pip));
+  if (!manager.has_lock_file()) {
+    add_all(for_pip, dependents_broken_by(examined, for_pip));
+    add_all(for_pip, pin_of_cuda_torch(examined, for_pip));
+  }
   commands.push_back(shell_command(manager.install(for_pip)));
   return commands;
 }

@@ -25,7 +25,7 @@ struct LogRule {
   std::string_view name;
   FindingId id{};
   Phrases any;       // one of these sets the rule off, as does a number in `winerror` or an exit code in `status`,
-  Phrases near;      // provided that one of these is within a few lines,
+  Phrases nearby;    // provided that one of these is within a few lines (`near` in TOML, which windows.h defines),
   Phrases not_near;  // and none of these,
   Phrases after;     // and one of these came anywhere before,
   std::span<const std::string_view> through;  // and the traceback leads through one of these packages,

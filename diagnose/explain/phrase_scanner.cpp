@@ -67,7 +67,7 @@ class PhraseIndex {
 };
 
 struct IndexedRule {
-  std::vector<PhraseIndex::Id> any, near, not_near, after;
+  std::vector<PhraseIndex::Id> any, nearby, not_near, after;
 };
 
 struct IndexedRules {
@@ -77,7 +77,7 @@ struct IndexedRules {
 
   IndexedRules() {
     for (const LogRule& rule : log_rules())
-      rules.push_back({index.add(rule.any), index.add(rule.near), index.add(rule.not_near), index.add(rule.after)});
+      rules.push_back({index.add(rule.any), index.add(rule.nearby), index.add(rule.not_near), index.add(rule.after)});
   }
 };
 
@@ -181,7 +181,7 @@ bool PhraseScanner::holds_at(std::size_t rule, Span span, bool is_last) const {
   if (log_rules()[rule].at_end && (!is_last || squeezed_.find_first_not_of(".^c]}", span.end) != std::string::npos))
     return false;
   const IndexedRule& phrases = indexed().rules[rule];
-  return (phrases.near.empty() || std::ranges::any_of(phrases.near, is_near)) &&
+  return (phrases.nearby.empty() || std::ranges::any_of(phrases.nearby, is_near)) &&
          std::ranges::none_of(phrases.not_near, is_near) &&
          (phrases.after.empty() || std::ranges::any_of(phrases.after, came_before));
 }

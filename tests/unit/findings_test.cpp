@@ -42,6 +42,13 @@ TEST_F(TypedFindings, TheCommandForAMissingTorchvisionKeepsTheCudaBuildOfTorch) 
   EXPECT_CONTAINS(command, "torchvision==0.19.1+cu124");
 }
 
+TEST_F(TypedFindings, ACommandThatInstallsAPackageKeepsACudaTorch) {
+  install("torch-2.4.0+cu121", {{"torch/__init__.py", {}}});
+  set_torch("2.4.0+cu121", "'12.1'");
+  install("app-1.0", {{"app/__init__.py", {}}}, "Requires-Dist: timm\n");
+  EXPECT_CONTAINS(all_text_of(finding(FindingId::module_missing)), "pip install timm torch==2.4.0\n");
+}
+
 TEST_F(TypedFindings, AnOldDriverIsForAnAdmin) {
   set_torch("2.9.1", "'13.0'");
   EXPECT_EQ(finding(FindingId::driver_too_old).who, Who::admin);
