@@ -89,6 +89,11 @@ void print_diagnosis(const CheckContext& context, const Diagnosis& diagnosis, co
   std::erase_if(findings, [&](const Finding& finding) {
     return !finding.is_problem() && !options.verbose && !(options.workers && finding.id == FindingId::commit_limit);
   });
+  if (options.workers) {
+    std::ranges::stable_partition(findings, [](const Finding& finding) {
+      return finding.severity == Severity::error || (finding.id == FindingId::commit_limit && finding.is_problem());
+    });
+  }
   if (!findings.empty() && context.machine.is_windows && !context.examined.manager.has_lock_file())
     recommend_repair(findings.front(), context.examined.environment.path);
   answer.print_findings(findings);

@@ -46,7 +46,9 @@ void print_heading(const Status& status, const Verdict& verdict) {
   roots.reserve(status.roots.size());
   for (const RootStatus& shown : status.roots)
     roots.push_back(Root{shown.root.path, {}, shown.root.mode, shown.root.patch_signed}.text());
-  say(tr(status.discover ? tr_later("Roots: {roots}. Discovery is on.") : tr_later("Roots: {roots}. Discovery is off."),
+  say(tr(status.discover
+             ? tr_later("Watched folders (roots): {roots}. Other environments on this machine are found automatically.")
+             : tr_later("Watched folders (roots): {roots}. No other folders are searched, because discovery is off."),
          {{"roots", roots.empty() ? tr("none") : some_of(roots)}}));
   if (status.mode == Mode::patch && status.configured_mode == Mode::audit)
     say(tr("It patches only in the roots that are set to patch mode, and audits everywhere else."));
@@ -60,7 +62,7 @@ Message path_with_notes(const EnvironmentSummary& summary, bool is_forecast) {
   Messages notes;
   const std::uint64_t writable = summary.writable_bytes - (is_forecast ? summary.patchable_bytes : 0);
   if (writable > 0)
-    notes.push_back(tr(is_forecast ? tr_later("{size} would stay writable") : tr_later("{size} still writable"),
+    notes.push_back(tr(is_forecast ? tr_later("{size} would stay writable") : tr_later("{size} not patched"),
                        {{"size", human_size(writable)}}));
   if (summary.lacks_gpu_code()) notes.push_back(tr("no code for this GPU: run nvpectl doctor on it"));
   if (notes.empty()) return verbatim(summary.environment.path);
@@ -104,7 +106,7 @@ void print_environments(const Status& status, const FrameworksByPath& frameworks
     for (Messages& row : rows) row.erase(row.begin() + (is_forecast ? 4 : 5));
   }
   print_table(rows, is_forecast && has_saved ? std::set<std::size_t>{4, 5} : std::set<std::size_t>{4});
-  Messages footnote{tr("* Memory saved in each process, estimated from section sizes.")};
+  Messages footnote{tr("* Estimated memory saved in each process.")};
   if (const std::size_t hidden = status.environments.size() - shown.size(); hidden > 0)
     footnote.push_back(tr_count("{count} environment not shown.", "{count} environments not shown.", hidden));
   say(joined(footnote, verbatim(" ")));
@@ -143,7 +145,9 @@ void print_attention(const Status& status) {
     say(indented(joined(Messages{state_title(file.outcome.state), explained_path(file)}, verbatim("  "))));
   }
   if (!status.audit_reason && audits_anywhere(status) && status.counts.of(State::needs_patch) > 0) {
-    say(tr(R"(Next: nvpectl list shows what would be patched. To patch it, set mode = "patch".)"));
+    say(
+        tr("Next: nvpectl list shows what would be patched. To patch those files, change mode to \"patch\". nvpectl "
+           "config show says where it is set."));
   } else if (status.attention.size() > files.size()) {
     say(tr("Next: nvpectl list shows every file with its reason."));
   }

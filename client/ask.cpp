@@ -15,13 +15,11 @@ Json ask(const Request& request) {
     reply = parse_json(platform::call_service(request_line(request)));
   } catch (const IoError& error) {
     if (error.fault() == Fault::denied) throw Failure(Exit::denied, error);
-    throw Failure(
-        Exit::unreachable,
-        tr(error.fault() == Fault::missing
-               ? tr_later(
-                     "{problem}. An admin starts it with `sc start nvpe`; inspect, patch and doctor work without it")
-               : tr_later("{problem}. inspect, patch and doctor work without it"),
-           {{"problem", error.what()}}));
+    throw Failure(Exit::unreachable,
+                  tr(error.fault() == Fault::missing ? tr_later("{problem}. An admin starts it with `sc.exe start "
+                                                                "nvpe`; inspect, patch and doctor work without it")
+                                                     : tr_later("{problem}. inspect, patch and doctor work without it"),
+                     {{"problem", error.what()}}));
   }
   if (!reply.is_object()) throw Failure(Exit::unreachable, tr("the service's reply is not JSON"));
   if (const auto refusal = parse_refusal(reply)) {

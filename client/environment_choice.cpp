@@ -84,9 +84,9 @@ std::string chosen_environment(Disk& disk, const MachineFacts& machine, const st
         tr("the active environment, {path}, does not exist. A venv that was moved or renamed must be created again",
            {{"path", path}}));
   if (!kind)
-    throw Failure(
-        Exit::bad_usage,
-        tr("{path} does not exist, and no environment has that name. `conda env list` shows them", {{"path", path}}));
+    throw Failure(Exit::bad_usage,
+                  tr("{path} does not exist. Give the folder of a Python environment, or a name from `conda env list`",
+                     {{"path", path}}));
   return kind == EntryKind::folder ? path : environment_of_file(disk, path);
 }
 

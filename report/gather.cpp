@@ -115,8 +115,8 @@ class EnvironmentGatherer {
           [&](Disk& disk) { check(disk, entry); }, [&](const std::string& target) { return is_reported(target); });
       if (!not_followed.empty()) {
         entry.unchecked.push_back(
-            tr("A report does not follow links or paths to other machines, so these were not checked: "
-               "{paths}.",
+            tr("These paths were not checked, because they are links or are on another machine: {paths}. nvpectl "
+               "doctor can check the environment.",
                {{"paths", some_of(not_followed)}}));
       }
     }

@@ -100,11 +100,16 @@ void Answer::say_under(const Message& heading, const Messages& lines) const {
   const std::string indent(kLabelWidth, ' ');
   std::string start =
       formatted("  {}{}", label, std::string(kLabelWidth - std::min(kLabelWidth - 1, 2 + display_width(label)), ' '));
+  bool has_quoted_program = false;
   for (const Message& line : lines) {
     const auto [words, command] = line.parts();
     if (!words.empty()) write_wrapped(std::exchange(start, indent), trimmed(words), Tone::plain, false);
     if (!command.empty()) write_line(std::exchange(start, indent) + printable(command), Tone::plain);
+    has_quoted_program = has_quoted_program || command.starts_with('"');
   }
+  if (has_quoted_program)
+    write_wrapped(indent, tr("In PowerShell, put & before a command that starts with a quote.").text(), Tone::plain,
+                  false);
 }
 
 void Answer::list_item(const Message& text, Tone tone) const { write_wrapped("- ", text.text(), tone, true); }

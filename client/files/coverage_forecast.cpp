@@ -31,9 +31,11 @@ VerifiedFile verified_file_of(Disk& disk, const std::string& path, const Outcome
 }
 
 Message covered_as(const Message& account, Mode mode) {
-  if (mode == Mode::audit) return tr("The service covers it as {account}, in audit mode.", {{"account", account}});
-  return mode == Mode::restore ? tr("The service covers it as {account}, in restore mode.", {{"account", account}})
-                               : tr("The service covers it as {account}.", {{"account", account}});
+  if (mode == Mode::audit)
+    return tr("The service opens this file as {account}, in audit mode.", {{"account", account}});
+  return mode == Mode::restore
+             ? tr("The service opens this file as {account}, in restore mode.", {{"account", account}})
+             : tr("The service opens this file as {account}.", {{"account", account}});
 }
 
 }  // namespace
@@ -49,7 +51,8 @@ Message CoverageForecast::sentence_for(const std::string& path, const Outcome& o
   try {
     const PathRules rules = rules_for(path);
     const Message forecast = forecast_for(path, rules, outcome);
-    return installed_scope_ ? tr("The service is not running. Once it starts: {forecast}", {{"forecast", forecast}})
+    return installed_scope_ ? tr("The service is not running, so this applies only after it starts. {forecast}",
+                                 {{"forecast", forecast}})
                             : forecast;
   } catch (const std::runtime_error& error) {
     return tr("Cannot determine whether the service covers it: {cause}.", {{"cause", error.what()}});

@@ -117,7 +117,8 @@ std::optional<Image> examine(Disk& disk, Ledgers& ledgers, const std::string& pa
   if (!outcome.writable && !image->record) ledgers.require_all_read();
 
   if (outcome.writable) {
-    conclude(outcome, State::needs_patch, Reason::plain, tr("its GPU code is marked writable"));
+    conclude(outcome, State::needs_patch, Reason::plain,
+             tr("its GPU code is marked writable, so each process reserves memory for a copy of it"));
   } else if (image->is_copy()) {
     conclude(outcome, State::patched, Reason::copy, tr("it is a copy of a patched file"));
   } else if (image->record) {

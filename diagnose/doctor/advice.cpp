@@ -46,7 +46,8 @@ void advise_for_torch(const CheckContext& context, const Framework& torch, Capab
   ChangePackages change = change_packages(examined, std::move(request));
   const Distribution* present = examined.distribution_of(torch);
   change.is_for_repair = present != nullptr && present->conda_name.empty();
-  add_all(finding.actions, {tr("Install this build from PyTorch's index:"), std::move(change)});
+  add_all(finding.actions,
+          {tr("Install a torch build that supports this GPU, from PyTorch's own package index:"), std::move(change)});
 }
 
 void advise_to_take(const CheckContext& context, const Framework& framework, const GpuOffer& offer, Finding& finding) {

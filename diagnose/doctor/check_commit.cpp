@@ -64,20 +64,20 @@ Finding writable_fatbins(const CheckContext& context, const Usage& usage) {
   const std::size_t count = usage.fixable.size() + usage.kept_writable.size();
   Finding finding{FindingId::writable_fatbin,
                   Severity::warning,
-                  tr_count("Writable GPU code in {count} file makes each process reserve an estimated {before} of "
-                           "memory. After the patch it reserves {after}.",
-                           "Writable GPU code in {count} files makes each process reserve an estimated {before} of "
-                           "memory. After the patch it reserves {after}.",
+                  tr_count("{count} DLL makes each process reserve an estimated {before} of memory for writable GPU "
+                           "code. nvpe can patch one flag in the file, which reduces that to {after}.",
+                           "{count} DLLs make each process reserve an estimated {before} of memory for writable GPU "
+                           "code. nvpe can patch one flag in each file, which reduces that to {after}.",
                            count, {{"before", human_size(before)}, {"after", human_size(usage.kept_bytes)}}),
                   {},
                   {}};
   for (const Library* library : usage.fixable) {
     finding.evidence.push_back(
-        tr("{size} now, none after  {path}",
+        tr("{size}, which the patch frees: {path}",
            {{"size", formatted("{:>9}", human_size(library->outcome.fatbin_bytes))}, {"path", library->path}}));
   }
   for (const Library* library : usage.kept_writable) {
-    finding.evidence.push_back(tr("{size} now and after    {path} ({reason})",
+    finding.evidence.push_back(tr("{size}, which stays: {path} ({reason})",
                                   {{"size", formatted("{:>9}", human_size(library->outcome.fatbin_bytes))},
                                    {"path", library->path},
                                    {"reason", tr_if_known(library->outcome.explanation)}}));
@@ -133,7 +133,7 @@ Finding commit_limit(const CheckContext& context, const Usage& usage, const Comm
                               ? tr_count("{count} DataLoader worker", "{count} DataLoader workers", workers_at(now))
                               : tr_count("{count} worker", "{count} workers", workers_at(now));
   finding.summary =
-      usage.fixable.empty()
+      workers_at(after) == workers_at(now)
           ? tr("Memory is enough for the main process and an estimated {workers}.", {{"workers", fitting}})
           : tr("Memory is enough for the main process and an estimated {workers}, or {after} after the patch.",
                {{"workers", fitting}, {"after", workers_at(after)}});

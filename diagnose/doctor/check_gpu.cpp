@@ -14,15 +14,16 @@ namespace nvpe {
 namespace {
 
 Message targets_line(const std::string& path, const GpuCode& code) {
-  return tr("{path} has code for {targets}", {{"path", path}, {"targets", joined(code.target_names(), ", ")}});
+  return tr("{path} is compiled for these GPU architectures: {targets}",
+            {{"path", path}, {"targets", joined(code.target_names(), ", ")}});
 }
 
 enum class Mismatch { too_new, too_old, for_others };
 
 constexpr NameTable<Mismatch, 3, Translatable> kMismatchesOfBuilds{
-    {{{Mismatch::too_new, tr_later("{package} has no code for {gpu}: the build is too new.")},
-      {Mismatch::too_old, tr_later("{package} has no code for {gpu}: the build is too old.")},
-      {Mismatch::for_others, tr_later("{package} has no code for {gpu}: the build is made for other GPUs.")}}}};
+    {{{Mismatch::too_new, tr_later("{package} does not support {gpu}: the build is too new.")},
+      {Mismatch::too_old, tr_later("{package} does not support {gpu}: the build is too old.")},
+      {Mismatch::for_others, tr_later("{package} does not support {gpu}: the build is made for other GPUs.")}}}};
 constexpr NameTable<Mismatch, 3, Translatable> kMismatchesOfLibraries{
     {{{Mismatch::too_new, tr_later("This {library} has no code for {gpu}: it is too new.")},
       {Mismatch::too_old, tr_later("This {library} has no code for {gpu}: it is too old.")},

@@ -76,8 +76,8 @@ void shorten(Findings& findings) {
 void add_owner_warning(Finding& finding) {
   if (std::ranges::any_of(finding.actions, runs_environments_code))
     finding.actions.emplace_back(
-        tr("Run these commands as the environment's owner, not as an admin, because they run code that the owner "
-           "controls."));
+        tr("Do not run these commands as an administrator, because they run the environment's own code. Use the "
+           "account that created the environment."));
 }
 
 CheckResult result_of(const CheckOutcome& outcome) {

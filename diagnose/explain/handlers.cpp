@@ -83,7 +83,8 @@ std::optional<Cause> FailureReader::stated_need() const {
                {{"package", package}})
           : tr("{package} needs a package that is not installed. The error message says which.",
                {{"package", package}}),
-      {tr("Install what the error message asks for, in the environment that ran the program."),
+      {tr("Install the package and version that the error message says are required, in the environment that ran the "
+          "program."),
        tr("If that package is already installed, import it by itself to see why it does not load.")},
       blame_.is_on_package() ? std::vector{blame_.package} : std::vector<std::string>{});
 }

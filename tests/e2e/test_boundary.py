@@ -112,7 +112,7 @@ def test_a_command_that_starts_a_students_python_says_who_is_to_run_it(wine):
     put_torch(wine.path(r"D:\cpu\Lib\site-packages"), None)
     findings = wine.ask("doctor", r"D:\cpu", "--gpu", "8.6")["findings"]
     (fix,) = [finding["fix"] for finding in findings if "python.exe -m" in finding["fix"]]
-    assert "as the environment's owner" in fix.splitlines()[-1]
+    assert "as an administrator" in fix.splitlines()[-1]
 
 
 def test_a_record_outside_the_environment_proves_nothing(wine):

@@ -345,5 +345,5 @@ def test_the_pages_in_a_browser_in_both_languages(tmp_path):
     assert "same host name" in few["text"] and "same host name" not in few_in_chinese["text"]
 
     assert any("--torch-backend" in command for command in own["commands"])
-    assert "has no code for" in own["text"] and "has no code for" not in own_in_chinese["text"]
+    assert "does not support" in own["text"] and "does not support" not in own_in_chinese["text"]
     assert "No failure counts" in own["text"] and own["weeks"] == []

@@ -70,10 +70,10 @@ def test_a_service_that_patches_nothing_fails_it(lab):
 
 def test_inspect_says_whether_the_service_covers_a_path(lab):
     expected = {
-        lab.at(r"a.dll"): "covers it as",
+        lab.at(r"a.dll"): "opens this file as",
         lab.at(r"frozen\a.dll"): r"does not cover it: it is excluded by the pattern '**\frozen'",
         lab.at(r"out\a.dll"): "opted out by",
-        r"D:\venv\a.dll": "covers it as",
+        r"D:\venv\a.dll": "opens this file as",
         r"D:\venv\node_modules\a.dll": "node_modules is a folder that discovery skips",
         r"D:\game\a.dll": "it is not in a Python environment or a root",
     }

@@ -49,7 +49,7 @@ TEST_F(DoctorTest, AHealthyEnvironmentGetsNoWarning) {
 TEST_F(DoctorTest, CountsCommitAndWorkers) {
   disk.put(join_path(kTorch, "lib/a.dll"), make_dll({.payload_size = 1 << 20}));
   disk.put(join_path(kTorch, "lib/b.dll"), make_dll({.payload_size = 1 << 19, .is_signed = true}));
-  EXPECT_CONTAINS(told("writable-fatbin"), "an estimated 3.0 MB of memory. After the patch it reserves 1.0 MB");
+  EXPECT_CONTAINS(told("writable-fatbin"), "an estimated 3.0 MB of memory for writable GPU code");
   EXPECT_CONTAINS(told("writable-fatbin"), "Signed files with 1.0 MB");
   workers = 39;  // 20 GB of room, at 503 MB each
   EXPECT_EQ(alarms(), "writable-fatbin");

@@ -67,7 +67,7 @@ TEST_F(TypedFindings, GpuCodeThatCannotBeReadIsNotHealthyWithOrWithoutAGpu) {
 TEST_F(TypedFindings, AFolderNamedLikeAnInstallerDoesNotChangeTheAdvice) {
   machine.is_elevated = true;
   disk.put(join_path(kSite, "my pip files/a.dll_bak"), "x");
-  const auto warns = [](const Finding& found) { return contains(all_text_of(found), "not as an admin"); };
+  const auto warns = [](const Finding& found) { return contains(all_text_of(found), "as an administrator"); };
   EXPECT_FALSE(warns(finding(FindingId::script_leftovers)));
   install("app-1.0", {{"app/__init__.py", {}}}, "Requires-Dist: base\n");
   EXPECT_TRUE(warns(finding(FindingId::module_missing)));
