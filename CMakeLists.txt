@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(nvpe VERSION 2.0.0 LANGUAGES CXX)
+project(nvpe VERSION 3.0.0 LANGUAGES CXX)
 
 if(WIN32)
   enable_language(RC)

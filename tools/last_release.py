@@ -7,8 +7,8 @@ from pathlib import Path
 
 from tools import deps
 
-VERSION = "1.1.0"
-COMMIT = "1f3285c"
+VERSION = "2.0.0"
+COMMIT = "203964b"
 
 
 def build_release(folder: Path) -> None:
