@@ -37,7 +37,7 @@ void read_wheel_record(std::string_view text, const std::function<void(const Rec
     line = line.substr(is_quoted ? 1 : 0);
     const std::string_view path = line.substr(0, line.find(is_quoted ? '"' : ','));
     const std::string_view rest = line.substr(std::min(path.size() + (is_quoted ? 2 : 1), line.size()));
-    const std::string_view hash = rest.substr(0, rest.find(','));
+    const std::string_view hash(rest.begin(), std::ranges::find(rest, ','));
     const std::string_view digits = rest.substr(std::min(hash.size() + 1, rest.size()));
     std::uint64_t size = 0;
     const bool has_size = std::from_chars(digits.data(), digits.data() + digits.size(), size).ec == std::errc{};
