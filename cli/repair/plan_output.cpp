@@ -1,9 +1,11 @@
 #include "cli/repair/plan_output.h"
 
 #include <algorithm>
+#include <map>
 
 #include "core/base/json.h"
 #include "core/base/lists.h"
+#include "core/base/path.h"
 #include "core/base/text.h"
 
 namespace nvpe::cli {
@@ -13,6 +15,8 @@ using repair::PackageChange;
 using repair::Source;
 
 constexpr std::size_t kMostFilesNamed = 10;
+
+std::string with_backslashes(const std::string& path) { return replaced(path, "/", "\\"); }
 
 Message step_of(const PackageChange& change) {
   const bool names_builds = change.source == Source::conda && change.from_build.text() != change.to_build.text();
@@ -37,7 +41,7 @@ Message reason_for(const PackageChange& change) {
 }
 
 Message line_about(const UserFile& file) {
-  const NamedValues values{{"path", replaced(file.path, "/", "\\")}, {"package", file.package}};
+  const NamedValues values{{"path", with_backslashes(file.path)}, {"package", file.package}};
   return file.kind == UserFile::Kind::edited
              ? tr("{path} was edited after {package} was installed. Your version will be kept.", values)
              : tr("{path} will be replaced or removed. Your version will be kept.", values);
@@ -102,18 +106,29 @@ Json plan_json(const repair::Proposal& proposal) {
   return steps;
 }
 
-void show_kept_files(const Answer& answer, const KeptFiles& kept) {
-  if (kept.empty()) return;
+Message some_paths(const std::vector<std::string>& relative) {
   std::vector<std::string> paths;
-  for (const KeptFile& file : kept) paths.push_back(file.kept_at);
-  answer.say(tr("Your own versions of these files are kept until you delete them: {paths}",
-                {{"paths", some_of(paths, kMostFilesNamed)}}));
+  std::ranges::transform(relative, std::back_inserter(paths), with_backslashes);
+  return some_of(paths, kMostFilesNamed);
+}
+
+void show_kept_files(const Answer& answer, const KeptFiles& kept) {
+  std::map<std::string, std::vector<std::string>> by_folder;
+  for (const KeptFile& file : kept) {
+    const bool has_own_name = file.kept_at.ends_with(with_backslashes(file.path));
+    const std::size_t start = file.kept_at.size() - (has_own_name ? file.path.size() : name_of(file.kept_at).size());
+    by_folder[file.kept_at.substr(0, start)].push_back(file.kept_at.substr(start));
+  }
+  for (const auto& [folder, paths] : by_folder) {
+    answer.say(
+        tr("Your own versions of these files are kept until you delete them: {paths}", {{"paths", some_paths(paths)}}));
+    answer.say_under(tr("Folder"), {shell_command(folder)});
+  }
 }
 
 Json kept_files_json(const KeptFiles& kept) {
   Json files = Json::array();
-  for (const KeptFile& file : kept)
-    files.push_back({{"path", replaced(file.path, "/", "\\")}, {"kept_at", file.kept_at}});
+  for (const KeptFile& file : kept) files.push_back({{"path", with_backslashes(file.path)}, {"kept_at", file.kept_at}});
   return files;
 }
 

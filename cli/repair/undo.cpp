@@ -29,7 +29,7 @@ Messages steps_of(const UndoPlan& plan) {
     lines.push_back(tr("Restore {names} to its unpatched state.", {{"names", some_of(plan.patched, 1)}}));
   if (!plan.user_files.empty())
     lines.push_back(
-        tr("Your own versions of these files will be kept: {paths}", {{"paths", some_of(plan.user_files, 10)}}));
+        tr("Your own versions of these files will be kept: {paths}", {{"paths", some_paths(plan.user_files)}}));
   return lines;
 }
 

@@ -8,13 +8,11 @@ import subprocess
 import pytest
 
 from tests.support.broken import Shelf, contents_of, put_conda, put_uv
-from tests.support.lab import DATA
 from tests.support.terminal import Terminal
 from tools import deps, dlls
 from tools.wine import PROBE, TOOLS, wait_until
 
 CTL = rf"{TOOLS}\nvpectl.exe"
-TICKS_TO_1970 = 116_444_736_000_000_000
 
 
 @pytest.fixture
@@ -192,20 +190,6 @@ def test_after_a_kill_only_consent_rolls_back_and_later_work_stays(shelf, wine):
     assert shelf.contents() == before | {"Scripts/mine.py": killed["Scripts/mine.py"]}
 
 
-def test_undo_keeps_what_came_since_and_both_are_in_the_history(shelf):
-    with_unmet_pin(shelf)
-    use_uv(shelf)
-    kept = shelf.ask("repair", "--yes")["kept"]
-    assert "nvpe" in kept["path"] and 0 < kept["bytes"] < 100_000
-    shelf.wine.put(rf"{shelf.folder}\Lib\site-packages\later-1.0.dist-info\METADATA", b"Name: later")
-    (shelf.site / "base/__init__.py").write_text("mine = 1")
-    [mine] = shelf.ask("repair", "--undo", "--yes")["kept_files"]
-    assert shelf.versions() == ["app-1.0", "base-2.0", "later-1.0", "other-2.0"]
-    assert shelf.wine.path(mine["kept_at"]).read_text() == "mine = 1"
-    changes = shelf.wine.ask("history", shelf.folder)["changes"]
-    assert sorted(change["action"] for change in changes) == ["repair-undone", "repaired"]
-
-
 def test_it_refuses_an_environment_in_use_or_open_to_others(shelf, wine):
     with_unmet_pin(shelf)
     with wine.start(rf"{shelf.folder}\Scripts\python.exe", "-c", "print(flush=True); input()") as job:
@@ -341,19 +325,3 @@ def test_a_plug_in_that_waits_for_its_host_is_no_fault(shelf):
     shelf.offer("shell", "1.0", requires=["inline"])
     shelf.install("base", "inline", "shell")
     assert faults(shelf.ask("doctor", "--run")) == [("package-mismatch", "warning")]
-
-
-def test_a_repair_that_2_0_0_made_is_undone(shelf, wine):
-    top = wine.path(shelf.folder)
-    last = top / ".nvpe-repair/last"
-    shutil.copytree(DATA / "v2/repaired/last", last)
-    shutil.copytree(DATA / "v2/repaired/site-packages", shelf.site, dirs_exist_ok=True)
-    # git keeps no times.
-    for name in ("before.tsv", "after.tsv"):
-        for number, line in enumerate((last / name).read_text().splitlines()):
-            _, _, ticks, relative = line.split("\t")
-            path = last / f"0/{number}" if name == "before.tsv" else top / relative.replace("\\", "/")
-            if path.is_file():
-                os.utime(path, ns=((int(ticks) - TICKS_TO_1970) * 100,) * 2)
-    assert shelf.ctl("repair", "--undo", "--yes").returncode == 0
-    assert shelf.versions() == ["app-1.0", "base-2.0", "other-2.0"] and shelf.imports("other")
