@@ -12,7 +12,7 @@ bool accepts_notifications() {
   auto* const query =
       win::function_in<decltype(SHQueryUserNotificationState)>(shell.get(), "SHQueryUserNotificationState");
   QUERY_USER_NOTIFICATION_STATE state{};
-  return query == nullptr || FAILED(query(&state)) || state == QUNS_ACCEPTS_NOTIFICATIONS;
+  return query == nullptr || FAILED(query(&state)) || state == QUNS_ACCEPTS_NOTIFICATIONS || state == QUNS_APP;
 }
 
 }  // namespace nvpe::platform

@@ -84,5 +84,5 @@ function Test-AcceptsNotifications {
 [DllImport("shell32.dll")] public static extern int SHQueryUserNotificationState(out int state);
 '@
     $state = 0
-    $shell::SHQueryUserNotificationState([ref] $state) -ne 0 -or $state -eq 5
+    $shell::SHQueryUserNotificationState([ref] $state) -ne 0 -or $state -eq 5 -or $state -eq 7
 }
