@@ -125,6 +125,8 @@ std::string scratch_path(Disk& disk, const BackupFolder& backup) {
 }
 
 void discard_file(MutableDisk& disk, const BackupFolder& backup, const std::string& path) {
+  // A deleted name can linger while a scanner has the file open, and would then keep a record's folder in place.
+  if (!ends_with_folded(parent_of(path), "-info") && disk.try_to_delete_file(path)) return;
   const std::string scratch = scratch_path(disk, backup);
   disk.move_entry(path, scratch);
   disk.try_to_delete_file(scratch);

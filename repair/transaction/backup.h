@@ -47,7 +47,7 @@ void write_journal(MutableDisk& disk, Backup& backup);
 void enter_stage(MutableDisk& disk, Backup& backup, Stage stage);
 // A name in the backup for a file that may be deleted.
 std::string scratch_path(Disk& disk, const BackupFolder& backup);
-// Frees the name at once, even of a DLL that is loaded through another hard link.
+// Frees the name even of a DLL that is loaded through another hard link.
 void discard_file(MutableDisk& disk, const BackupFolder& backup, const std::string& path);
 // Throws if an empty folder stays, since a .dist-info would then pass for an installed package.
 void discard_folder_if_empty(MutableDisk& disk, const BackupFolder& backup, const std::string& path);

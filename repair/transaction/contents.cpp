@@ -38,8 +38,12 @@ std::optional<bool> had_hash_before_patch(File& file, const std::string& sha256)
 }  // namespace
 
 std::optional<FileInfo> info_of(Disk& disk, const std::string& path) {
-  if (disk.kind_of(path) != EntryKind::file) return std::nullopt;
-  return disk.open(path, Access::read)->info();
+  try {
+    return disk.open(path, Access::read)->glance();
+  } catch (const IoError& error) {
+    if (error.fault() == Fault::missing || disk.kind_of(path) != EntryKind::file) return std::nullopt;
+    throw;
+  }
 }
 
 std::string read_whole_file(Disk& disk, const std::string& path) {
@@ -68,7 +72,8 @@ bool is_same_file(Disk& disk, const std::string& one, const std::string& other) 
   // Some network drives give every file the same id.
   if (!first || first->links < 2) return false;
   const std::optional<FileInfo> second = info_of(disk, other);
-  return second && first->id == second->id && first->stamp == second->stamp;
+  return second && first->stamp == second->stamp &&
+         disk.open(one, Access::read)->info().id == disk.open(other, Access::read)->info().id;
 }
 
 bool has_same_content(Disk& disk, const std::string& one, const std::string& other) {

@@ -9,7 +9,7 @@
 
 namespace nvpe::backup {
 
-// Nothing if there is no file of that name.
+// Without the file's id, which is slow to get. Nothing if there is no file of that name.
 std::optional<FileInfo> info_of(Disk& disk, const std::string& path);
 std::string read_whole_file(Disk& disk, const std::string& path);
 

@@ -50,4 +50,17 @@ void Keeper::release_or_report(std::string_view path, const std::string& name) {
     disk.try_to_delete_empty_folder(join_path(folder_.path(), above));
 }
 
+void Keeper::report_all() {
+  files_.clear();
+  for (const Entry& entry : peek_entries(folder_.disk(), folder_.path())) {
+    if (entry.kind != EntryKind::folder || !entry.name.starts_with("kept-")) continue;
+    const std::string top = join_path(folder_.path(), entry.name);
+    const auto report = [&](const std::string& kept, const Entry& found) {
+      if (found.kind != EntryKind::folder) files_.push_back({replaced(kept.substr(top.size() + 1), "\\", "/"), kept});
+      return true;
+    };
+    walk(folder_.disk(), top, report, [](const std::string&, const IoError&) {});
+  }
+}
+
 }  // namespace nvpe::backup

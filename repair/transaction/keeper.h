@@ -20,6 +20,8 @@ class Keeper {
   void copy_in(const std::string& source, const std::string& name);
   // Deletes a copy that the environment's file makes unnecessary, and otherwise reports it.
   void release_or_report(std::string_view path, const std::string& name);
+  // Also reports what earlier runs kept, since one that was killed could not.
+  void report_all();
 
   const KeptFiles& files() const { return files_; }
 

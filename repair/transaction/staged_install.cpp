@@ -55,8 +55,11 @@ class StagedInstall {
     for (const std::string_view step : steps_to(parent_of(file.path))) {
       if (!parent_of(step).empty() && !equal_folded(name_of(step), "site-packages")) emptied_.emplace(step);
     }
-    if (disk_.kind_of(path) != EntryKind::file) return;
-    if (is_bytecode(file.path) || has_same_content(disk_, backup_.saved_path(file.saved->number), path)) {
+    const std::optional<FileInfo> info = info_of(disk_, path);
+    if (!info) return;
+    const bool is_as_saved = info->links > 1 && info->stamp == file.saved->stamp;
+    if (is_as_saved || is_bytecode(file.path) ||
+        has_same_content(disk_, backup_.saved_path(file.saved->number), path)) {
       discard_file(disk_, backup_, path);
     } else {
       keeper_.move_in(path, file.path);

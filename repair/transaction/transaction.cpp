@@ -126,7 +126,7 @@ class OpenTransaction {
   bool is_loaded_elsewhere(const std::string& path) const {
     if (!is_library_name(path) && !ends_with_folded(path, ".exe")) return false;
     try {
-      if (disk_.open(path, Access::read)->info().links > 1) disk_.open(path, Access::edit);
+      if (disk_.open(path, Access::read)->glance().links > 1) disk_.open(path, Access::edit);
       return false;
     } catch (const IoError& error) {
       return error.fault() == Fault::busy;

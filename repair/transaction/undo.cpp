@@ -103,6 +103,7 @@ KeptFiles undo_last_repair(RepairFolder& folder, const FileProgress& progress) {
   MutableDisk& disk = folder.disk();
   std::vector<Backup> backups;
   with_retries(disk, [&] { backups = backups_of_last_repair(disk, folder.environment()); });
+  const bool was_interrupted = backups.front().is_interrupted();
   backup::Keeper keeper(folder);
   try {
     for (Backup& each : backups) {
@@ -117,6 +118,7 @@ KeptFiles undo_last_repair(RepairFolder& folder, const FileProgress& progress) {
                      {{"reason", error.what()}}));
   }
   backup::close_old_backups(folder, keeper);
+  if (was_interrupted) keeper.report_all();
   return keeper.files();
 }
 

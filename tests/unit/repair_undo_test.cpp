@@ -139,6 +139,19 @@ TEST_F(RepairUndo, SaysWhatToDoIfAFileStaysLockedAndThenGoesOn) {
   EXPECT_EQ(venv.contents(), before);
 }
 
+TEST_F(RepairUndo, ReportsAFileThatAKilledUndoKept) {
+  venv.save(in_site("new/__init__.py"), "an edit");
+  venv.while_locked = [&](const Step&) {
+    if (!venv.has(in_site("new/__init__.py"))) throw ProcessKilled();
+  };
+  EXPECT_THROW(venv.undo(), ProcessKilled);
+  venv.while_locked = nullptr;
+  const KeptFiles kept = venv.undo();
+  ASSERT_EQ(kept.size(), 1);
+  EXPECT_EQ(kept[0].path, in_site("new/__init__.py"));
+  EXPECT_EQ(venv.disk.text(kept[0].kept_at), "an edit");
+}
+
 TEST_F(RepairUndo, UndoesAllTransactionsOfTheLastRepair) {
   const Files repaired_once = venv.contents();
   venv.locked([&](RepairFolder& folder) {

@@ -65,7 +65,7 @@ TEST_F(TransactionFaults, AKillAtAnyStepOfAnUndoAndAnotherInItsRecovery) {
     is_undone_fully(venv);
     EXPECT_TRUE(venv.holds(in_site("base/__init__.py"), "edited since"));
   };
-  EXPECT_GT(for_each_two_kills(start, finish_undo, is_undone_with_the_edit), 30);
+  EXPECT_GT(for_each_two_kills(start, finish_undo, is_undone_with_the_edit), 20);
 }
 
 TEST_F(TransactionFaults, AKillAtAnyStepOfPipWithAndWithoutHardLinks) {
