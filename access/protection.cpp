@@ -90,8 +90,19 @@ std::optional<Protection::ProtectedName> Protection::protection_of(const Candida
   if (const std::string* pattern = name.scope.exclusion_of(name.path)) return excluded_by(*pattern);
   for (const ExcludedTarget& target : reach(name.scope).targets) {
     const auto counts = [&](const std::vector<Sid>& makers) { return authorship.counts_from_any_of(makers); };
-    if (glob_matches(target.exclusion.glob, name.path) && std::ranges::all_of(target.makers, counts))
-      return excluded_by(target.exclusion.pattern);
+    if (!glob_matches(target.exclusion.glob, name.path) || !std::ranges::all_of(target.makers, counts)) continue;
+    const std::string& pattern = target.exclusion.pattern;
+    ProtectedName excluded = excluded_by(pattern);
+    for (const std::vector<Sid>& makers : target.makers) {
+      if (!excluded.blocker) excluded.blocker = authorship.blocker("a link that matches " + pattern, makers);
+    }
+    // An excluded file is not listed, and no user may hide another's file that way.
+    if (excluded.blocker) {
+      excluded.reason = Reason::opted_out;
+      excluded.of_own_name =
+          tr("opted out by another user's link, which the pattern '{pattern}' excludes", {{"pattern", pattern}});
+    }
+    return excluded;
   }
   if (const std::optional<std::string> marker = marker_for(name, authorship))
     return ProtectedName{Reason::opted_out, tr("opted out by {marker}", {{"marker", *marker}}),

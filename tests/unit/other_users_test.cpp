@@ -101,6 +101,16 @@ TEST_F(OtherUsersTest, AnOptOutIsShownAndStopsCountingOnceItsUserIsKnownToBeInNo
   EXPECT_EQ(warnings(), "");
 }
 
+TEST_F(OtherUsersTest, AnotherUsersExcludedLinkHidesNothing) {
+  const std::string library = join_path(install_environment(disk, R"(D:\x)", kAna), "a.dll");
+  disk.volume().creator = kBo;
+  disk.link(R"(C:\Users\bo\frozen)", R"(D:\x)");
+  settings.exclude = {R"(C:\Users\*\frozen)"};
+  start();
+  EXPECT_EQ(state(library), "skipped");
+  EXPECT_CONTAINS(warnings(), R"(a link that matches C:\Users\*\frozen. It belongs to bo)");
+}
+
 TEST_F(OtherUsersTest, AnOwnersOptOutIsNoWarning) {
   const std::string library = join_path(install_environment(disk, R"(D:\x)", kAna), "a.dll");
   put_as(kAna, R"(D:\x\.nvpe-skip)");
