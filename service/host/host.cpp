@@ -27,6 +27,7 @@
 #include "service/host/lasting_number.h"
 #include "service/host/lookups.h"
 #include "service/host/other_users.h"
+#include "service/host/own_file_watches.h"
 #include "service/host/pipe_server.h"
 #include "service/host/registry_watch.h"
 #include "service/host/volume_watches.h"
@@ -206,8 +207,7 @@ class Host::Loop {
   void refresh(PolicyWait wait) {
     const Time now = Clock::now();
     replace_missing_subfolders(options_.data_folder);
-    watch_settings_file();
-    watch_data_folder();
+    own_files_.start_missing();
     try {
       MachineFacts machine = platform::read_machine(mdm_rules_);
       saved_.remember(mdm_rules_.cache());
@@ -250,39 +250,6 @@ class Host::Loop {
     group_lookup_.ask([users] { return look_up_groups(users); });
   }
 
-  void watch_settings_file() {
-    if (settings_watch_) return;
-    const std::string& file = options_.settings.file_name;
-    const auto changed = [this] { refresh_alarm_.ring_after(kSettingsSettleTime); };
-    const auto on_path = [&file, changed](std::string_view path, FolderWatch::Action /*action*/) {
-      if (equal_folded(name_of(path), name_of(file))) changed();
-    };
-    try {
-      settings_watch_.emplace(
-          loop_, std::string(parent_of(file)),
-          FILE_NOTIFY_CHANGE_FILE_NAME | FILE_NOTIFY_CHANGE_LAST_WRITE | FILE_NOTIFY_CHANGE_SECURITY, false,
-          FolderWatch::Callbacks{on_path, [] {}, changed, [this](const IoError&) { settings_watch_.reset(); }});
-    } catch (const IoError&) {
-      return;  // each tick reads the file anyway
-    }
-  }
-
-  // A refresh rewrites missing state. This triggers one when a whole folder is deleted.
-  void watch_data_folder() {
-    if (data_watch_) return;
-    const auto changed = [this] { rewrite_state_alarm_.ring_after(kRememberDelay); };
-    const auto on_path = [changed](std::string_view /*path*/, FolderWatch::Action action) {
-      if (action == FolderWatch::Action::removed) changed();
-    };
-    try {
-      data_watch_.emplace(
-          loop_, options_.data_folder, FILE_NOTIFY_CHANGE_DIR_NAME, false,
-          FolderWatch::Callbacks{on_path, [] {}, changed, [this](const IoError&) { data_watch_.reset(); }});
-    } catch (const IoError&) {
-      return;  // each tick checks anyway
-    }
-  }
-
   HostState host_state() const {
     const bool is_looking_up =
         (driver_lookup_.is_running() || account_lookup_.is_running()) && Clock::now() < started_ + kLongestStart;
@@ -292,21 +259,10 @@ class Host::Loop {
       if (problem) state.problems.push_back(*problem);
     }
     add_all(state.problems, stuck_workers_);
-    if (!state.problems.empty() || !engine_.store_problems().empty()) state.warnings = describe_locks();
+    if (!state.problems.empty() || !engine_.store_problems().empty())
+      state.warnings = describe_locks(options_.settings.file_name, options_.data_folder, engine_.scope().machine());
     for (const std::string& warning : keeper_.warnings()) state.warnings.push_back(warning + '.');
     return state;
-  }
-
-  // Of the files that users can open, and so lock.
-  std::vector<std::string> describe_locks() const {
-    const MachineFacts& machine = engine_.scope().machine();
-    const std::string published = join_path(options_.data_folder, kPublishedFolderName);
-    std::vector<std::string> paths{options_.settings.file_name, join_path(options_.data_folder, kPublishedSettingsFile),
-                                   join_path(published, kLedgerName), join_path(published, kHoldsName)};
-    if (machine.unreadable_policy) paths.push_back(*machine.unreadable_policy);
-    std::vector<std::string> locks;
-    for (const std::string& path : paths) add_all(locks, describe_locks_on(path, machine));
-    return locks;
   }
 
   Status admin_status() const { return status_for({.is_admin = true, .sids = {}}, engine_, host_state()); }
@@ -389,8 +345,12 @@ class Host::Loop {
                              }};
   Alarm compaction_alarm_{loop_, [this] { compact(Compact::if_grown); }};
   VolumeWatches volumes_{loop_, engine_, reporter_, options_.service, [this] { pump(); }};
-  std::optional<FolderWatch> settings_watch_;
-  std::optional<FolderWatch> data_watch_;
+  // A refresh also rewrites the state that is missing from the data folder.
+  OwnFileWatches own_files_{loop_,
+                            options_.settings.file_name,
+                            options_.data_folder,
+                            {.on_settings_change = [this] { refresh_alarm_.ring_after(kSettingsSettleTime); },
+                             .on_folder_deleted = [this] { rewrite_state_alarm_.ring_after(kRememberDelay); }}};
   PipeServer pipe_{io_,
                    [this](std::string_view request, const Caller& caller) { return answer_request(request, caller); }};
 };

@@ -5,7 +5,12 @@
 
 #include <span>
 
+#include "core/base/lists.h"
+#include "core/base/path.h"
 #include "core/base/text.h"
+#include "core/patch/data_folder.h"
+#include "core/patch/holds.h"
+#include "core/patch/ledger.h"
 #include "platform/windows/programs_using.h"
 #include "platform/windows/token.h"
 #include "service/host/other_users.h"
@@ -40,6 +45,20 @@ std::optional<Sid> user_of_process(DWORD process_id) {
   return caller_of(Handle(token).get()).sids.front();
 }
 
+std::vector<std::string> describe_locks_on(const std::string& path, const MachineFacts& machine) {
+  // No share mode denies the right to read attributes.
+  const Handle file = own(CreateFileW(extended_path(path).c_str(), FILE_READ_ATTRIBUTES,
+                                      FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr, OPEN_EXISTING,
+                                      FILE_FLAG_BACKUP_SEMANTICS, nullptr));
+  std::vector<std::string> locks;
+  for (const RunningJob& job : file ? jobs_using(file.get()) : std::vector<RunningJob>{}) {
+    const std::optional<Sid> user = user_of_process(job.top().id);
+    locks.push_back(formatted("{} is open in {}, which {} runs.", path, job.title(),
+                              user ? machine.describe_user(*user) : "an unknown user"));
+  }
+  return locks;
+}
+
 }  // namespace
 
 GroupsByUser look_up_groups(const std::set<Sid>& users) {
@@ -53,17 +72,14 @@ GroupsByUser look_up_groups(const std::set<Sid>& users) {
   return groups;
 }
 
-std::vector<std::string> describe_locks_on(const std::string& path, const MachineFacts& machine) {
-  // No share mode denies the right to read attributes.
-  const Handle file = own(CreateFileW(extended_path(path).c_str(), FILE_READ_ATTRIBUTES,
-                                      FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr, OPEN_EXISTING,
-                                      FILE_FLAG_BACKUP_SEMANTICS, nullptr));
+std::vector<std::string> describe_locks(const std::string& settings_file, const std::string& data_folder,
+                                        const MachineFacts& machine) {
+  const std::string published = join_path(data_folder, kPublishedFolderName);
+  std::vector<std::string> paths{settings_file, join_path(data_folder, kPublishedSettingsFile),
+                                 join_path(published, kLedgerName), join_path(published, kHoldsName)};
+  if (machine.unreadable_policy) paths.push_back(*machine.unreadable_policy);
   std::vector<std::string> locks;
-  for (const RunningJob& job : file ? jobs_using(file.get()) : std::vector<RunningJob>{}) {
-    const std::optional<Sid> user = user_of_process(job.top().id);
-    locks.push_back(formatted("{} is open in {}, which {} runs.", path, job.title(),
-                              user ? machine.describe_user(*user) : "an unknown user"));
-  }
+  for (const std::string& path : paths) add_all(locks, describe_locks_on(path, machine));
   return locks;
 }
 

@@ -10,7 +10,8 @@ namespace nvpe::win {
 // It can block on a domain controller. A user whose groups Windows cannot work out is left out.
 GroupsByUser look_up_groups(const std::set<Sid>& users);
 
-// A sentence for each other program that has the file open, with its user.
-std::vector<std::string> describe_locks_on(const std::string& path, const MachineFacts& machine);
+// Which other programs have open the service's files that users can lock, and who runs them.
+std::vector<std::string> describe_locks(const std::string& settings_file, const std::string& data_folder,
+                                        const MachineFacts& machine);
 
 }  // namespace nvpe::win
