@@ -6,9 +6,9 @@ namespace nvpe::repair {
 
 Health::Health(Diagnosis diagnosis, const ImportChecks& imports, std::set<std::string> harmed)
     : diagnosis_(std::move(diagnosis)), harmed_(std::move(harmed)) {
-  for (const ImportCheck& import : imports) {
-    (import.has_imported() ? imported_ : failing_).insert(import.package);
-    if (import.has_passed() && !import.gpu_step.empty()) on_gpu_.insert(import.package);
+  for (const ImportCheck& check : imports) {
+    (check.has_imported() ? imported_ : failing_).insert(check.package);
+    if (check.has_passed() && !check.gpu_step.empty()) on_gpu_.insert(check.package);
   }
   for (const std::string& package : failing_) imported_.erase(package);
   for (const Finding& finding : diagnosis_.findings) problems_.merge(problems_in(finding));

@@ -10,20 +10,20 @@
 namespace nvpe::repair {
 namespace {
 
-std::optional<EndingError> error_of(const ImportCheck& import) {
-  std::string log = formatted("\n{}\n", import.output);
+std::optional<EndingError> error_of(const ImportCheck& check) {
+  std::string log = formatted("\n{}\n", check.output);
   return explain_log([&] { return std::exchange(log, {}); }).error;
 }
 
 // It has no keyboard here, so this says nothing about the package.
-bool asks_for_input(const ImportCheck& import) {
-  const std::optional<EndingError> error = import.has_imported() ? std::nullopt : error_of(import);
-  return error && error->type == "EOFError" && contains(import.output, "input(");
+bool asks_for_input(const ImportCheck& check) {
+  const std::optional<EndingError> error = check.has_imported() ? std::nullopt : error_of(check);
+  return error && error->type == "EOFError" && contains(check.output, "input(");
 }
 
-std::string failure_key(const ImportCheck& import) {
-  const std::optional<EndingError> error = error_of(import);
-  return formatted("{} {} {}", import.modules.front(), import.exit_code, error ? error->title() : "");
+std::string failure_key(const ImportCheck& check) {
+  const std::optional<EndingError> error = error_of(check);
+  return formatted("{} {} {}", check.modules.front(), check.exit_code, error ? error->title() : "");
 }
 
 }  // namespace
@@ -37,8 +37,8 @@ Health ImportJudge::assess(const Subject& subject) {
     packages_ = top_level_modules(subject.context.examined);
     first_imports_ = imports;
     for (const std::string& module : modules_loaded_by(imports)) worked_[module] = true;
-    for (const ImportCheck& import : imports) {
-      if (import.has_imported() || import.modules.size() == 1) worked_[import.modules.front()] = import.has_imported();
+    for (const ImportCheck& check : imports) {
+      if (check.has_imported() || check.modules.size() == 1) worked_[check.modules.front()] = check.has_imported();
     }
     return start_.emplace(health_of(subject, diagnosis, imports));
   }
@@ -76,8 +76,8 @@ void ImportJudge::run(const Subject& subject, ImportChecks& imports) const {
   run_import_checks(context_.runner, listing_loaded_modules(subject.python), subject.context, imports,
                     context_.show_progress);
   if (subject.trial_folder.empty()) return;
-  for (ImportCheck& import : imports)
-    import.output = replaced(std::move(import.output), subject.trial_folder, context_.environment());
+  for (ImportCheck& check : imports)
+    check.output = replaced(std::move(check.output), subject.trial_folder, context_.environment());
 }
 
 // A failure can come from the network, a busy disk or a first start.
@@ -85,10 +85,10 @@ void ImportJudge::run_and_confirm(const Subject& subject, ImportChecks& imports)
   run(subject, imports);
   ImportChecks again;
   std::vector<ImportCheck*> firsts;
-  for (ImportCheck& import : imports) {
-    if (import.has_passed() || confirmed_.contains(failure_key(import))) continue;
-    again.push_back({import.package, import.modules, import.gpu_step});
-    firsts.push_back(&import);
+  for (ImportCheck& check : imports) {
+    if (check.has_passed() || confirmed_.contains(failure_key(check))) continue;
+    again.push_back({check.package, check.modules, check.gpu_step});
+    firsts.push_back(&check);
   }
   run(subject, again);
   for (std::size_t index = 0; index < again.size(); ++index) {
@@ -99,19 +99,19 @@ void ImportJudge::run_and_confirm(const Subject& subject, ImportChecks& imports)
 
 Health ImportJudge::health_of(const Subject& subject, Diagnosis diagnosis, ImportChecks imports) {
   std::set<std::string> harmed;
-  for (const ImportCheck& import : imports) {
-    const std::string& module = import.modules.front();
+  for (const ImportCheck& check : imports) {
+    const std::string& module = check.modules.front();
     const auto is_same = [&](const ImportCheck& first) { return first.modules.front() == module; };
     const auto first = std::ranges::find_if(first_imports_, is_same);
-    if (import.has_imported() || !packages_.contains(module)) continue;
+    if (check.has_imported() || !packages_.contains(module)) continue;
     if (first != first_imports_.end() ? first->has_imported() : worked_before(subject, module))
-      harmed.insert(import.package);
+      harmed.insert(check.package);
   }
-  std::erase_if(imports, [&](const ImportCheck& import) {
-    if (harmed.contains(import.package) || !asks_for_input(import)) return false;
+  std::erase_if(imports, [&](const ImportCheck& check) {
+    if (harmed.contains(check.package) || !asks_for_input(check)) return false;
     diagnosis.is_complete = false;
-    diagnosis.checks.push_back({verbatim("import " + import.modules.front()), CheckResult::not_checked,
-                                tr("{package} waits for input when it is imported", {{"package", import.package}})});
+    diagnosis.checks.push_back({verbatim("import " + check.modules.front()), CheckResult::not_checked,
+                                tr("{package} waits for input when it is imported", {{"package", check.package}})});
     return true;
   });
   add_results_of(imports, subject.context, diagnosis);
@@ -120,9 +120,9 @@ Health ImportJudge::health_of(const Subject& subject, Diagnosis diagnosis, Impor
 
 ImportChecks ImportJudge::other_failures(const Subject& subject, const ImportChecks& done) {
   std::set<std::string> skipped = modules_loaded_by(done);
-  for (const ImportCheck& import : done) {
-    if (import.has_imported()) skipped.insert(import.modules.begin(), import.modules.end());
-    skipped.insert(import.modules.front());
+  for (const ImportCheck& check : done) {
+    if (check.has_imported()) skipped.insert(check.modules.begin(), check.modules.end());
+    skipped.insert(check.modules.front());
   }
   std::vector<std::string> modules;
   for (const auto& [module, package] : packages_) {
@@ -134,7 +134,7 @@ ImportChecks ImportJudge::other_failures(const Subject& subject, const ImportChe
   for (const std::string& module : modules_that_fail(context_, subject, modules))
     alone.push_back({packages_.at(module), {module}});
   run(subject, alone);
-  std::erase_if(alone, [](const ImportCheck& import) { return import.has_imported(); });
+  std::erase_if(alone, [](const ImportCheck& check) { return check.has_imported(); });
   return alone;
 }
 
@@ -142,9 +142,9 @@ bool ImportJudge::worked_before(const Subject& subject, const std::string& modul
   if (const auto known = worked_.find(module); known != worked_.end()) return known->second;
   // Every module that failed in the trial, or before an attempt without one, is known by now.
   if (subject.kind == Subject::Kind::changed) return true;
-  ImportChecks import{{packages_.at(module), {module}}};
-  run(*original_, import);
-  return worked_[module] = import.front().has_imported();
+  ImportChecks alone{{packages_.at(module), {module}}};
+  run(*original_, alone);
+  return worked_[module] = alone.front().has_imported();
 }
 
 }  // namespace nvpe::repair

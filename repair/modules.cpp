@@ -49,8 +49,8 @@ Program listing_loaded_modules(Program python) {
 
 std::set<std::string> modules_loaded_by(const ImportChecks& imports) {
   std::set<std::string> modules;
-  for (const ImportCheck& import : imports) {
-    if (import.has_imported()) modules.merge(words_after("nvpe: loaded ", import.output));
+  for (const ImportCheck& check : imports) {
+    if (check.has_imported()) modules.merge(words_after("nvpe: loaded ", check.output));
   }
   return modules;
 }

@@ -70,6 +70,7 @@ KeptFiles ask_and_undo(const RepairOptions& options, RepairFolder& folder) {
   KeptFiles kept = undo_last_repair(folder, show);
   progress.clear();
   std::vector<std::string> packages;
+  packages.reserve(plan.packages.size());
   for (const PackageVersions& package : plan.packages) packages.push_back(package.name);
   record_repair(options.data_dir, EditAction::repair_undone, top, packages);
   answer.say(tr("The repair of {path} is undone.", {{"path", top}}), Tone::good);

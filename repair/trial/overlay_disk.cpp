@@ -33,9 +33,9 @@ void OverlayDisk::list(const std::string& folder, const std::function<void(const
   if (!relative || is_in_site || source != folder) return disk_.list(source, visit);
   PathSet listed;
   disk_.list(folder, [&](const Entry& entry) {
-    std::string path = join_path(folder, entry.name);
+    const std::string path = join_path(folder, entry.name);
     if (overlay_.replaced.contains(path)) return;
-    listed.insert(std::move(path));
+    listed.insert(path);
     visit(entry);
   });
   for (const Entry& entry : peek_entries(disk_, join_path(overlay_.trial, *relative))) {

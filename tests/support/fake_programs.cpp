@@ -82,10 +82,11 @@ FakePrograms::Reply FakePrograms::python(const Program& program) {
     for (const std::string& url : arguments) reply.output += formatted("{} ", url.size());
   } else if (contains(*script, "nvpe: trying")) {
     for (const std::string& module : arguments)
-      reply.output += formatted("nvpe: trying {0}\n{1}{0}\n", module, import(module, "").empty() ? "nvpe: has " : "");
+      reply.output +=
+          formatted("nvpe: trying {0}\n{1}{0}\n", module, import_module(module, "").empty() ? "nvpe: has " : "");
   } else {
     for (const std::string& module : Words(arguments.begin() + 1, arguments.end())) {
-      const std::string error = import(module, "");
+      const std::string error = import_module(module, "");
       if (error.ends_with("hang()")) return {1, "", EndedProgram::How::out_of_time};
       if (!error.empty()) return {1, "Traceback (most recent call last):\n" + error + '\n'};
     }
@@ -109,7 +110,8 @@ std::optional<std::string> FakePrograms::source_of(const std::string& module) {
   return std::nullopt;
 }
 
-std::string FakePrograms::import(const std::string& module, const std::string& importer, const std::string& name) {
+std::string FakePrograms::import_module(const std::string& module, const std::string& importer,
+                                        const std::string& name) {
   const std::optional<std::string> path = source_of(module);
   if (!path) return formatted("ModuleNotFoundError: No module named '{}'", module);
   const Words lines = lines_in(environment_.disk.text(*path));
@@ -117,7 +119,7 @@ std::string FakePrograms::import(const std::string& module, const std::string& i
     const std::vector<std::string_view> words = split(line, " ");
     std::string error = line == "input()" ? "EOFError: EOF when reading a line" : line == "hang()" ? line : "";
     if (words[0] == "import" || words[0] == "from")
-      error = import(std::string(words[1]), module, std::string(words.size() > 3 ? words[3] : ""));
+      error = import_module(std::string(words[1]), module, std::string(words.size() > 3 ? words[3] : ""));
     if (!error.empty()) return formatted("  File \"{}\", line 1, in <module>\n    {}\n{}", *path, line, error);
   }
   if (importer.empty() || name.empty() || has_word(lines, name + " = 1")) return "";
@@ -161,8 +163,8 @@ FakePrograms::Reply FakePrograms::dry_run(const Words& arguments) {
     const Words records = has_word(arguments, "--force-reinstall") ? Words{} : environment_.records_of(name);
     const std::string present =
         records.empty() ? "" : replaced(std::string(split(name_of(records.front()), "-").at(1)), ".dist", "");
-    const auto newest = std::find_if(index.rbegin(), index.rend(),
-                                     [&](const Wheel& wheel) { return wheel.name == name && fits(wheel.version); });
+    const auto newest = std::ranges::find_if(
+        index.rbegin(), index.rend(), [&](const Wheel& wheel) { return wheel.name == name && fits(wheel.version); });
     std::string metadata;
     if (chosen.contains(name) && fits(chosen[name])) continue;
     if (chosen.contains(name)) return {1, "ERROR: ResolutionImpossible"};

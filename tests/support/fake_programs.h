@@ -47,7 +47,7 @@ class FakePrograms final : public Runner {
   Reply pip(const std::vector<std::string>& arguments);
   Reply dry_run(const std::vector<std::string>& arguments);
   // The traceback, or nothing if the import works.
-  std::string import(const std::string& module, const std::string& importer, const std::string& name = "");
+  std::string import_module(const std::string& module, const std::string& importer, const std::string& name = "");
   std::optional<std::string> source_of(const std::string& module);
 
   FakeEnvironment& environment_;
