@@ -61,7 +61,7 @@ Finding missing_requirements(const CheckContext& context, const Distribution& pa
     const bool needs_numpy_1 = requirement.name == kNumpy && framework != nullptr &&
                                framework->is_among(framework->profile->built_for_numpy_1);
     if (requirement.is_from_an_address) {
-      fix.push_back(advice_for_own_source(requirement.name));
+      fix.emplace_back(advice_for_own_source(requirement.name));
     } else {
       wanted.push_back(needs_numpy_1 ? std::string(kNumpy1) : requirement.text());
     }

@@ -24,6 +24,7 @@ using LogExtracts = std::map<Trouble, LogExtract>;
 
 std::vector<std::string> uptime_on(const std::vector<std::string>& days) {
   std::vector<std::string> events;
+  events.reserve(days.size());
   for (const std::string& day : days)
     events.push_back(replaced(replaced(event_at(kResetEvent, day + "T12:00"), "4101", "6013"), "Display", "EventLog"));
   return events;
@@ -31,6 +32,7 @@ std::vector<std::string> uptime_on(const std::vector<std::string>& days) {
 
 std::vector<std::string> uptime_every_week() {
   std::vector<std::string> days;
+  days.reserve(30);
   for (int ago = 0; ago < 30; ++ago)
     days.push_back(iso_day(*parse_iso_time("2026-03-17T12:00Z") - std::chrono::weeks(ago)));
   return uptime_on(days);
