@@ -73,9 +73,9 @@ MAPPING: dict[str, str] = {'ops': 'D:\\code\\ops', 'nms_cuda': 'C:\\Users\\ana\\
 
 TEST_F(EditableInstallTest, AUserCannotNameAnotherUsersFolder) {
   const std::string site = make_venv(R"(C:\Users\bo\venv)", kBo);
-  const std::vector<std::string> libraries{put_library(R"(C:\Users\ana\code\a.dll)", kAna),
-                                           put_library(R"(D:\ana\a.dll)", kAna),
-                                           put_library(R"(C:\Program Files\app\a.dll)", Sid::administrators())};
+  const std::vector<std::string> dlls{put_library(R"(C:\Users\ana\code\a.dll)", kAna),
+                                      put_library(R"(D:\ana\a.dll)", kAna),
+                                      put_library(R"(C:\Program Files\app\a.dll)", Sid::administrators())};
   disk.volume().creator = kBo;
   disk.link(R"(C:\Users\bo\link)", R"(D:\ana)");
   const std::string text =
@@ -85,7 +85,7 @@ TEST_F(EditableInstallTest, AUserCannotNameAnotherUsersFolder) {
   put_marker(site, text, Sid::administrators(), "admins.pth");
   disk.at(put_marker(site, "C:\\Users\\ana\\code", kBo, "anas.pth")).acl = disk.at(R"(D:\ana\a.dll)").acl;
   start();
-  for (const std::string& library : libraries) EXPECT_FALSE(is_patched(library)) << library;
+  for (const std::string& library : dlls) EXPECT_FALSE(is_patched(library)) << library;
   EXPECT_CONTAINS(warnings(), R"(D:\ana: it does not belong to the owner of)");
   EXPECT_CONTAINS(warnings(), "other users can change");
   EXPECT_FALSE(contains(warnings({false, {kBo}}), R"(Users\ana)"));
