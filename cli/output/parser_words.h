@@ -6,7 +6,7 @@
 
 namespace nvpe::cli {
 
-// CLI11 speaks only English. Its usual errors are told in the user's language, and any other as it is.
+// CLI11 speaks only English. Its usual errors are shown in the user's language, and any other as it is.
 Message translated_parser_error(std::string_view error);
 
 }  // namespace nvpe::cli

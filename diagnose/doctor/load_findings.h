@@ -1,4 +1,4 @@
-// Puts the loader's faults into words: what fails, the chain that leads there, and what mends it.
+// Puts the loader's faults into words: what fails, the chain that leads there, and what fixes it.
 #pragma once
 
 #include "diagnose/doctor/advice.h"
