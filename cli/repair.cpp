@@ -66,8 +66,9 @@ class RepairConsole final : public repair::Dialogue {
 
   bool may_apply(const Proposal& proposal) override {
     if (!proposal.plan.is_empty())
-      report(proposal.left.empty() ? tr("This plan worked in the trial.")
-                                   : tr("This plan helped in the trial, but it leaves these problems:"));
+      report(proposal.left.empty()
+                 ? tr("This plan worked in a temporary copy of the environment.")
+                 : tr("This plan helped in a temporary copy of the environment, but it leaves these problems:"));
     for (const Finding& finding : proposal.plan.is_empty() ? Findings{} : proposal.left)
       answer().print_summary(finding);
     show_plan(proposal);
@@ -78,7 +79,7 @@ class RepairConsole final : public repair::Dialogue {
     show_plan(proposal);
     if (proposal.plan.goal.request.is_guess)
       report(tr("No metadata says which version works, so a repair may have to try others too."));
-    report(options_.dry_run ? tr("Nothing was changed.")
+    report(options_.dry_run ? tr("Nothing was changed. To repair, run this again without --dry-run.")
                             : tr("Nothing was changed. Add --yes, or run this at a console."));
   }
 
@@ -167,8 +168,8 @@ Exit run_repair(const RepairOptions& options) {
   const bool may_change = !options.dry_run && !has_lock_file && (options.yes || (!options.json && is_at_console()));
   const std::unique_ptr<MutableDisk> disk = platform::open_mutable_disk();
   if (!may_change && last_repair_in(*disk, top) == LastRepair::interrupted)
-    throw Failure(Exit::needs_attention,
-                  tr("an earlier repair of {path} was interrupted. Run nvpectl repair --undo first", {{"path", top}}));
+    throw Failure(Exit::needs_attention, tr("an earlier repair was interrupted. Roll it back first: {command}",
+                                            {{"command", shell_command("nvpectl repair --undo " + as_argument(top))}}));
   require_right_to_run(examination.context());
   std::optional<RepairFolder> folder;
   if (may_change) {
@@ -181,7 +182,7 @@ Exit run_repair(const RepairOptions& options) {
   }
 
   StepProgress progress;
-  const RepairMachine machine(examination, *disk, progress, may_change);
+  const RepairMachine machine(examination, *disk, progress);
   repair::ImportJudge judge(machine.context());
   RepairConsole console(options, progress);
   const repair::Result result = folder ? repair::carry_out(machine.context(), *folder, judge, console)

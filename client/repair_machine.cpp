@@ -1,7 +1,6 @@
 #include "client/repair_machine.h"
 
 #include <algorithm>
-#include <functional>
 
 #include "client/trust.h"
 #include "core/base/failure.h"
@@ -14,13 +13,6 @@
 namespace nvpe {
 namespace {
 
-// It is the same for each repair of an environment, so the next one deletes what a kill has left.
-std::string lasting_temporary_folder(const ScratchFolder& scratch, const std::string& environment) {
-  return join_path(parent_of(scratch.path()),
-                   formatted("{}/{:08x}", kRepairFolderName,
-                             static_cast<std::uint32_t>(std::hash<std::string>()(folded(environment)))));
-}
-
 Tool tool_of(repair::Manager manager) {
   if (manager == repair::Manager::pip) return Tool::pip;
   return manager == repair::Manager::uv ? Tool::uv : Tool::conda;
@@ -28,14 +20,12 @@ Tool tool_of(repair::Manager manager) {
 
 }  // namespace
 
-RepairMachine::RepairMachine(Examination& examination, MutableDisk& disk, StepProgress& progress, bool will_change)
+RepairMachine::RepairMachine(Examination& examination, MutableDisk& disk, StepProgress& progress)
     : context_{.original = examination.context(),
                .disk = disk,
                .runner = runner_,
                .python = python_of(examination.context(), scratch_),
-               .temporary_folder =
-                   will_change ? lasting_temporary_folder(scratch_, examination.context().examined.environment.path)
-                               : join_path(scratch_.path(), kRepairFolderName),
+               .temporary_folder = join_path(scratch_.path(), kRepairFolderName),
                .diagnose = [&](const CheckContext& context) { return examination.diagnose(context); },
                .patch = [&](const std::string& library, bool dry_run) { return examination.patch(library, dry_run); },
                .remove_stale_lock = Examination::remove_stale_lock,

@@ -12,8 +12,8 @@ namespace nvpe {
 
 class RepairMachine {
  public:
-  // `will_change` says that the caller holds the environment's lock. The examination must not be read again.
-  RepairMachine(Examination& examination, MutableDisk& disk, StepProgress& progress, bool will_change);
+  // The examination must not be read again.
+  RepairMachine(Examination& examination, MutableDisk& disk, StepProgress& progress);
 
   const repair::Context& context() const { return context_; }
 

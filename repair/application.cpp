@@ -65,8 +65,8 @@ bool Application::install(StagedFiles how) {
     if (isolates_python) managers_.tools.workspace.discard(join_path(context_.environment(), kIsolationFile));
     if (!has_installed) return false;
   }
-  // A file that is moved keeps its permissions, and an admin's trial lies in the admin's own temporary folder.
-  transaction_.install_staged(staging_.folder(), context_.is_elevated() ? StagedFiles::copy : how);
+  // A file that is moved keeps its permissions, which in the temporary folder shut out all other users.
+  transaction_.install_staged(staging_.folder(), context_.keeps_trial_outside() ? StagedFiles::copy : how);
   patch_new_libraries();
   return true;
 }

@@ -1,6 +1,7 @@
 // All that a repair needs from the machine and from the user. Tests replace both.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <string>
 
@@ -18,7 +19,7 @@ struct Context {
   MutableDisk& disk;
   Runner& runner;
   Program python;  // as activating the environment would start it
-  // For a trial that cannot lie in the environment: with --dry-run, or where only an admin may write there.
+  // For a trial that cannot lie in the environment. No other user can write there.
   std::string temporary_folder;
   std::function<Diagnosis(const CheckContext&)> diagnose;
   // As `doctor --fix` would, so the machine's settings apply.
@@ -33,6 +34,12 @@ struct Context {
 
   const std::string& environment() const { return original.examined.environment.path; }
   bool is_elevated() const { return original.machine.is_elevated; }
+  // A program without admin rights may be unable to write in the environment. And below a long path, the trial's own
+  // folders could take a package's files past MAX_PATH.
+  bool keeps_trial_outside() const {
+    constexpr std::size_t kLongPath = 70;
+    return is_elevated() || environment().size() > std::max(kLongPath, temporary_folder.size());
+  }
 };
 
 }  // namespace nvpe::repair

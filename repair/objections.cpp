@@ -6,6 +6,7 @@
 #include "core/base/pattern.h"
 #include "core/base/text.h"
 #include "python/catalog/packages.h"
+#include "python/installed/lookup.h"
 #include "python/installed/versions.h"
 
 namespace nvpe::repair {
@@ -75,13 +76,20 @@ std::uint64_t code_size(Disk& disk, const std::string& site, const std::string& 
 }
 
 // An abandoned project's last release often holds only a notice. It can be imported, and does nothing.
+// One module of several may go, since the judge notices if that one could be imported.
 bool becomes_a_stub(const Distribution& package, const std::string& site, Disk& before, Disk& after) {
   constexpr std::uint64_t kShrinking = 20;
-  return std::ranges::any_of(package.modules, [&](const std::string& module) {
+  const auto is_emptied = [&](const std::string& module) {
     const std::uint64_t left = code_size(after, site, module, kLargestStub);
     return left < kLargestStub &&
            code_size(before, package.folder, module, kLargestStub * kShrinking) > left * kShrinking;
-  });
+  };
+  const auto is_stub = [&](const std::string& module) {
+    const std::string path = join_path(site, replaced(module, ".", "/"));
+    return (exists(after, path) || exists(after, path + ".py")) && is_emptied(module);
+  };
+  return !package.modules.empty() &&
+         (std::ranges::any_of(package.modules, is_stub) || std::ranges::all_of(package.modules, is_emptied));
 }
 
 const Distribution* pip_package_overwritten_by(const PackageRecord& record, const Plan& plan,

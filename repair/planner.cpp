@@ -80,7 +80,7 @@ bool Planner::add_torch_builds(PackageRequest& request, Plan& plan) {
 
 bool Planner::add_wheels(PackageRequest& request, Plan& plan) {
   if (request.wanted.empty()) return true;
-  Wish wish{request.wanted, request.bounds, {request.remove.begin(), request.remove.end()}};
+  Wish wish{request.wanted, request.bounds, {request.remove.begin(), request.remove.end()}, request.is_guess};
   for (const PackageChange& change : plan.changes) wish.leaving.insert(change.name);
   WheelInstaller* installer = managers_.installer(Source::index);
   const auto resolved = installer != nullptr ? least_changes(*installer, wish, examined_) : std::nullopt;

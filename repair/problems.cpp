@@ -23,8 +23,11 @@ bool is_only_for_a_gpu(const PackageRequest& request) {
 
 Goal goal_of(const PackageRequest& request, const Finding& finding) {
   Goal goal{request};
+  // A guess answers the import's error, which the finding may not explain.
+  const Message& reason =
+      request.is_guess && !finding.failed_imports.empty() ? finding.evidence.front() : finding.summary;
   for (const auto* names : {&request.wanted, &request.reinstall, &request.remove, &request.conda_wanted}) {
-    for (const std::string& name : *names) goal.reasons.emplace(name_in_requirement(name), finding.summary);
+    for (const std::string& name : *names) goal.reasons.emplace(name_in_requirement(name), reason);
   }
   return goal;
 }

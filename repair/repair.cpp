@@ -34,7 +34,7 @@ class Repair {
         folder_(folder),
         judge_(judge),
         dialogue_(dialogue),
-        workspace_(context, context.is_elevated() ? context.temporary_folder : folder.path()),
+        workspace_(context, context.keeps_trial_outside() ? context.temporary_folder : folder.path(), folder.path()),
         // An alternative that is never tried could cost a GPU build's gigabytes.
         managers_(context, workspace_, !context.original.gpus.empty() && !context.original.examined.frameworks.empty()),
         planner_(managers_, false),
@@ -123,7 +123,7 @@ class Repair {
     const Health health = judge_.assess(applied_->read_environment());
     if (health.is_better_than(result_.before) && health.is_as_good_as(best.health)) return commit(health);
     roll_back();
-    report(tr("The plan worked in the trial but not in the environment, so it was rolled back."));
+    report(tr("The plan worked in the temporary copy but not in the environment, so it was rolled back."));
   }
 
   // Staging again clears whatever the trial has changed.

@@ -2,18 +2,24 @@
 
 #include "core/base/path.h"
 #include "core/base/text.h"
+#include "core/env/names.h"
 #include "repair/sitecustomize_script.h"
 
 namespace nvpe::repair {
 namespace {
 
 constexpr std::string_view kTrials = "trial";
+constexpr std::string_view kTrialNote = "trial.txt";
 
 }  // namespace
 
-Workspace::Workspace(const Context& context, const std::string& parent)
+Workspace::Workspace(const Context& context, const std::string& parent, const std::string& repair_folder)
     : disk_(context.disk), top_(join_path(parent, kTrials)), python_(context.python) {
-  try_to_delete_tree(disk_, top_);
+  if (!repair_folder.empty()) delete_old_trials(disk_, repair_folder);
+  if (!repair_folder.empty() && parent != repair_folder) {
+    note_ = join_path(repair_folder, kTrialNote);
+    write_new_text(disk_, note_, top_);
+  }
   for (int number = 1; path_.empty() || disk_.has_entry(path_); ++number)
     path_ = join_path(top_, std::to_string(number));
   create_folders(disk_, at("startup/bytecode"));
@@ -25,6 +31,7 @@ Workspace::Workspace(const Context& context, const std::string& parent)
 
 Workspace::~Workspace() {
   try_to_delete_tree(disk_, top_);
+  if (!note_.empty()) disk_.try_to_delete_file(note_);
   disk_.try_to_delete_empty_folder(std::string(parent_of(top_)));
 }
 
@@ -39,8 +46,13 @@ void Workspace::discard(const std::string& path) {
   if (!disk_.try_to_delete_file(path)) move_with_retries(disk_, path, at(formatted("discarded-{}", ++discarded_)));
 }
 
-void delete_old_trials(MutableDisk& disk, const std::string& parent) {
-  try_to_delete_tree(disk, join_path(parent, kTrials));
+void delete_old_trials(MutableDisk& disk, const std::string& repair_folder) {
+  const std::string note = join_path(repair_folder, kTrialNote);
+  const std::string elsewhere = peek_text(disk, note);
+  if (glob_matches(formatted("?:/**/nvpe-*/{}/{}", kRepairFolderName, kTrials), elsewhere))
+    try_to_delete_tree(disk, elsewhere);
+  disk.try_to_delete_file(note);
+  try_to_delete_tree(disk, join_path(repair_folder, kTrials));
 }
 
 void write_new_text(MutableDisk& disk, const std::string& path, std::string_view text) {

@@ -10,8 +10,9 @@ namespace nvpe::repair {
 
 class Workspace {
  public:
-  // In the folder `trial` below `parent`. It deletes what a killed repair left there.
-  Workspace(const Context& context, const std::string& parent);
+  // In the folder `trial` below `parent`. Given the environment's locked `repair_folder`, it first deletes the trial of
+  // a repair that was killed, and notes there where this one lies.
+  Workspace(const Context& context, const std::string& parent, const std::string& repair_folder = {});
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
   ~Workspace();
@@ -28,12 +29,13 @@ class Workspace {
  private:
   MutableDisk& disk_;
   std::string top_;
+  std::string note_;
   std::string path_;
   Program python_;
   int discarded_ = 0;
 };
 
-void delete_old_trials(MutableDisk& disk, const std::string& parent);
+void delete_old_trials(MutableDisk& disk, const std::string& repair_folder);
 
 // Creates the folders above it too.
 void write_new_text(MutableDisk& disk, const std::string& path, std::string_view text);

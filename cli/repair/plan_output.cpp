@@ -43,8 +43,10 @@ Message reason_for(const PackageChange& change) {
 Message line_about(const UserFile& file) {
   const NamedValues values{{"path", with_backslashes(file.path)}, {"package", file.package}};
   return file.kind == UserFile::Kind::edited
-             ? tr("{path} was edited after {package} was installed. Your version will be kept.", values)
-             : tr("{path} will be replaced or removed. Your version will be kept.", values);
+             ? tr("{path} was edited after {package} was installed. It will be replaced, and a copy of your version "
+                  "will be saved.",
+                  values)
+             : tr("{path} will be replaced or removed, and a copy of your version will be saved.", values);
 }
 
 }  // namespace
@@ -79,8 +81,8 @@ Messages lines_of(const repair::Proposal& proposal) {
   const std::size_t named = std::min(files.size(), std::max(edited, kMostFilesNamed));
   for (std::size_t index = 0; index < named; ++index) lines.push_back(line_about(files[index]));
   if (named < files.size())
-    lines.push_back(
-        tr_count("{count} more file will be kept too.", "{count} more files will be kept too.", files.size() - named));
+    lines.push_back(tr_count("A copy of {count} more file will be saved too.",
+                             "Copies of {count} more files will be saved too.", files.size() - named));
   return lines;
 }
 

@@ -8,6 +8,7 @@
 #include "client/repair_machine.h"
 #include "client/trust.h"
 #include "core/base/json.h"
+#include "core/base/shell.h"
 #include "core/base/text.h"
 #include "platform/entries.h"
 #include "repair/workspace.h"
@@ -28,8 +29,8 @@ Messages steps_of(const UndoPlan& plan) {
   if (!plan.patched.empty())
     lines.push_back(tr("Restore {names} to its unpatched state.", {{"names", some_of(plan.patched, 1)}}));
   if (!plan.user_files.empty())
-    lines.push_back(
-        tr("Your own versions of these files will be kept: {paths}", {{"paths", some_paths(plan.user_files)}}));
+    lines.push_back(tr("These files will be replaced or removed, and copies of your versions will be saved: {paths}",
+                       {{"paths", some_paths(plan.user_files)}}));
   return lines;
 }
 
@@ -64,7 +65,8 @@ KeptFiles ask_and_undo(const RepairOptions& options, RepairFolder& folder) {
   if (const Messages steps = steps_of(plan); !steps.empty()) answer.say_under(tr("Plan"), steps);
   if (!has_consent(options, tr("Undo the last repair of {path}?", {{"path", top}})))
     throw Failure(Exit::needs_attention,
-                  tr("nothing was changed. To undo the last repair, run nvpectl repair --undo --yes"));
+                  tr("the undo was not confirmed, so nothing was changed. To confirm it, run: {command}",
+                     {{"command", shell_command("nvpectl repair --undo --yes " + as_argument(top))}}));
 
   restore_patched(options, plan.patched);
   KeptFiles kept = undo_last_repair(folder, show);

@@ -7,6 +7,7 @@
 #include "core/base/path.h"
 #include "core/base/pattern.h"
 #include "core/base/text.h"
+#include "python/installed/lookup.h"
 
 namespace nvpe::repair {
 namespace {
@@ -65,7 +66,8 @@ bool Conda::add_installs(const Arguments& specs, Plan& plan) {
     if (!channel.empty()) request.push_back("--channel=" + channel);
   }
   add_all(request, specs);
-  const ToolOutput ended = tools_.run(with(with(command("install"), {"--dry-run"}), request), kLongestDryRun);
+  const ToolOutput ended =
+      tools_.run(with(with(command("install", prefix_for_planning()), {"--dry-run"}), request), kLongestDryRun);
   std::optional<PackageChanges> changes = changes_in_conda_answer(ended.output);
   if (!changes) return false;
   for (PackageChange& change : *changes) {
@@ -96,7 +98,7 @@ bool Conda::download(const Plan& plan) {
   };
   for (const Arguments& request : plan.conda_requests) {
     if (std::ranges::none_of(plan.changes, is_missing)) return true;
-    const Program download = with(with(command("install"), {"--download-only"}), request);
+    const Program download = with(with(command("install", prefix_for_planning()), {"--download-only"}), request);
     if (!tools_.run(download, kLongestInstall).has_succeeded && std::ranges::any_of(plan.changes, is_missing))
       return false;
   }
@@ -120,14 +122,13 @@ bool Conda::apply(const Plan& plan) {
   for (const PackageChange& change : plan.changes) {
     if (change.source != Source::conda) continue;
     const std::optional<CachedPackage> package = change.to.empty() ? std::nullopt : cached(change);
-    if (change.to.empty()) removed.push_back(change.name);
+    // Given a URL, conda skips a build that is installed.
+    const bool is_reinstall = change.from == change.to && change.from_build.build == change.to_build.build;
+    if (change.to.empty() || is_reinstall) removed.push_back(change.name);
     if (package) urls.push_back(package->url);
-    // Given a URL, conda skips a build that it has a record of.
-    if (change.from == change.to && change.from_build.build == change.to_build.build)
-      context.disk.try_to_delete_file(conda_record_of(context.disk, context.environment(), change.name).value_or(""));
   }
   const auto run = [&](std::string_view verb, const Arguments& options, const Arguments& packages) {
-    Program program = with(with(command(verb), options), packages);
+    Program program = with(with(command(verb, context.environment()), options), packages);
     program.keeps_admin_rights = true;
     return packages.empty() || tools_.run(program, kLongestInstall).has_succeeded;
   };
@@ -136,11 +137,24 @@ bool Conda::apply(const Plan& plan) {
          run("install", context.is_elevated() ? Arguments{"--offline", "--copy"} : Arguments{"--offline"}, urls);
 }
 
-Program Conda::command(std::string_view verb) const {
-  return {program_,
-          {std::string(verb), "--prefix", tools_.context.environment(), "--yes", "--json"},
-          {},
-          tools_.context.python.folder};
+// conda refuses even a dry run for an environment that it may not write to, and these steps have no admin rights.
+const std::string& Conda::prefix_for_planning() {
+  const Context& context = tools_.context;
+  if (!context.is_elevated()) return context.environment();
+  if (!prefix_for_planning_.empty()) return prefix_for_planning_;
+  const std::string copy = tools_.workspace.at("conda");
+  create_folders(context.disk, join_path(copy, "conda-meta"));
+  for (const char* pattern : {"conda-meta/*", ".condarc"}) {
+    for (const std::string& path : paths_matching(context.disk, join_path(context.environment(), pattern))) {
+      if (context.disk.kind_of(path) == EntryKind::file)
+        context.disk.copy_file(path, join_path(copy, relative_to(context.environment(), path).value()));
+    }
+  }
+  return prefix_for_planning_ = copy;
+}
+
+Program Conda::command(std::string_view verb, const std::string& prefix) const {
+  return {program_, {std::string(verb), "--prefix", prefix, "--yes", "--json"}, {}, tools_.context.python.folder};
 }
 
 const Arguments& Conda::cache_folders() {

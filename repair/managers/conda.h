@@ -28,11 +28,13 @@ class Conda {
   bool apply(const Plan& plan);
 
  private:
-  Program command(std::string_view verb) const;
+  Program command(std::string_view verb, const std::string& prefix) const;
+  const std::string& prefix_for_planning();
   const Arguments& cache_folders();
 
   Tools& tools_;
   std::string program_;
+  std::string prefix_for_planning_;
   std::optional<Arguments> cache_folders_;
 };
 

@@ -19,7 +19,8 @@ bool is_met(const Requirement& requirement, const ExaminedEnvironment& examined)
 
 bool breaks_other_pins(const Wish& wish, const ExaminedEnvironment& examined) {
   const auto is_other_unmet = [&](const Requirement& requirement) {
-    return !requirement.is_conditional && !is_named_in(wish, requirement.name) && !is_met(requirement, examined);
+    return !requirement.is_conditional && (wish.is_guess || !is_named_in(wish, requirement.name)) &&
+           !is_met(requirement, examined);
   };
   return std::ranges::any_of(examined.distributions, [&](const Distribution& package) {
     return std::ranges::any_of(package.requirements, is_other_unmet);

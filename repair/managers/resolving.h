@@ -14,6 +14,7 @@ struct Wish {
   std::vector<std::string> wanted;  // such as "numpy<2"
   std::vector<std::string> bounds{};
   std::set<std::string> leaving{};  // packages that the plan removes or replaces otherwise, so their pins do not count
+  bool is_guess = false;            // so it is not meant to meet a pin that is broken already
 };
 
 // The fewest installs that meet the wish, by up to three dry runs.

@@ -60,7 +60,10 @@ ToolOutput Tools::run(Program program, std::chrono::seconds time_limit) {
   if (how.how == EndedProgram::How::out_of_time) {
     refuse(tr("The package manager took too long, and was stopped."));
   } else if (!ended.has_succeeded) {
-    refuse(tr("The package manager failed: {error}", {{"error", error_in(ended)}}));
+    const Message error = error_in(ended);
+    refuse(error.empty()
+               ? tr("The package manager ended with exit code {code}, and gave no reason.", {{"code", how.exit_code}})
+               : tr("The package manager failed: {error}", {{"error", error}}));
   }
   return ended;
 }

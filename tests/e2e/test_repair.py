@@ -113,7 +113,8 @@ def test_a_trial_shows_python_what_the_repair_will_leave(shelf, wine):
     assert wine.run(rf"{shelf.folder}\Scripts\base.exe").stdout == "one\n"
 
 
-def test_where_no_metadata_knows_the_bound_earlier_releases_are_tried(shelf):
+def test_where_no_metadata_knows_the_bound_earlier_releases_are_tried(wine):
+    shelf = Shelf(wine, "a long path keeps the trial in the temporary folder " * 2 + "venv")
     for minor in range(3, 10):
         shelf.offer("hub", f"0.{minor}", "cached = 1" if minor <= 6 else "other = 1")
     shelf.offer("app", "1.0", "from hub import cached", ["hub"])
@@ -276,7 +277,8 @@ def test_conda(shelf, wine):
     conda = [rf"{TOOLS}\conda\python.exe", "-m", "conda"]
     wine.run(*conda, "install", "-yp", shelf.folder, "half", variables=shelf.variables, check=True)
     (top / "Lib/site-packages/half/a.py").unlink()
-    repair_and_undo(shelf, "half")
+    shutil.rmtree(wine.path(rf"{shelf.home}\pkgs"))  # so that the repair must download it
+    repair_and_undo(shelf, "half", is_elevated=True)
 
 
 def test_bytecode_that_python_replaces_after_a_repair_comes_back(shelf):

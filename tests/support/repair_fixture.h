@@ -11,7 +11,7 @@ namespace nvpe::testing {
 
 struct RepairFixture : ::testing::Test, repair::Dialogue {
   using Ending = repair::Result::Ending;
-  static inline const std::string kTemporary = R"(C:\Temp\.nvpe-repair\1)";
+  static inline const std::string kTemporary = R"(C:\Temp\nvpe-1\.nvpe-repair)";
 
   FakeEnvironment environment;
   FakeDisk& disk = environment.disk;

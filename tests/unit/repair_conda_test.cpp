@@ -57,6 +57,7 @@ struct RepairCondaTest : RepairFixture {
     if (std::ranges::count(arguments, "--dry-run") > 0)
       return dry_run_reply.value_or(
           Reply{0, json_text({{"success", true}, {"actions", {{"LINK", links}, {"UNLINK", unlinks}}}}, 2)});
+    if (arguments.front() == "remove") return {};
     if (!arguments.back().starts_with("file:")) return {1, "there is nothing to download"};
     was_python_isolated = environment.has("python._pth");
     for (const char* path : {"conda-meta/base-2.0-py_0.json", "Lib/site-packages/base-2.0.dist-info"})
@@ -143,6 +144,7 @@ TEST_F(RepairCondaTest, OnlyTheInstallHasAdminRightsAndItsPythonReadsNoPthFile) 
   EXPECT_EQ(plan_of(run()), "base-1.0-py_0") << reports;
   for (const Program& program : programs.started)
     EXPECT_EQ(program.keeps_admin_rights, program.arguments.back().starts_with("file:"));
+  EXPECT_TRUE(is_within(programs.runs_with("--dry-run").at(0).arguments.at(2), kTemporary));
   EXPECT_TRUE(was_python_isolated);
   EXPECT_FALSE(environment.has("python._pth"));
 }

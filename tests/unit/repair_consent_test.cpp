@@ -159,6 +159,12 @@ TEST_F(RepairConsentTest, WhatAnImportWritesInATrialReachesNeitherTheEnvironment
 TEST_F(RepairConsentTest, ATrialThatAKillLeftIsDeletedByTheNextRun) {
   environment.save(".nvpe-repair/trial/1/env/Lib/site-packages/base/__init__.py", "");
   expect_no_change();
+  for (const std::string folder : {R"(C:\Temp\nvpe-0\.nvpe-repair\trial)", R"(C:\thesis\trial)"}) {
+    disk.put(join_path(folder, "1/file"), "");
+    environment.save(".nvpe-repair/trial.txt", folder);
+    expect_no_change();
+    EXPECT_EQ(disk.has_entry(folder), contains(folder, "thesis"));
+  }
 }
 
 TEST_F(RepairConsentTest, APackageOutsideTheEnvironmentIsNeverChanged) {

@@ -76,6 +76,14 @@ TEST_F(RepairTruthTest, AReleaseThatIsAStubOrHasAnotherModuleIsNoFix) {
   }
 }
 
+TEST_F(RepairTruthTest, ANewReleaseMayDropASecondModuleThatNeverImported) {
+  install(wheel_with("base", "2.0", "new = 1"));
+  install(wheel_of("app", "1.0", {{"core/__init__.py", "from base import old"}, {"lint/__init__.py", "import absent"}},
+                   {"base<2"}));
+  offer(wheel_of("app", "2.0", {{"core/__init__.py", "from base import new"}}));
+  EXPECT_EQ(plan_of(run()), "app==2.0") << reports;
+}
+
 TEST_F(RepairTruthTest, ASecondModuleThatANewReleaseDropsIsMissed) {
   offer(wheel_with("base", "1.0", "old = 1"));
   install(wheel_of("base", "2.0", {{"base/__init__.py", "new = 1"}, {"base_tools.py", ""}}));
