@@ -78,7 +78,7 @@ def test_gettext_accepts_the_catalogs():
 
 def test_every_rules_options_and_variables_are_left_as_they_are():
     catalog = {entry.msgid: entry.msgstr for entry in translations.read_catalogs()["rules"]}
-    for text in (text for rule in rules.read_rules() for text in (rule.summary, *rule.fix)):
+    for text in (text for rule in rules.read_rules() for text in rule.sentences()):
         typed = re.findall(r"--[\w-]+|\b[A-Z]+_\w+(?:=\w+)?|nvpectl \w+|python -m pip [\w -]+(?:\"[^\"]+\")?", text)
         assert [word for word in typed if word not in catalog[text]] == [], text
 
@@ -151,8 +151,8 @@ def test_a_cause_is_confirmed_in_both_languages(environment):
         f'Traceback (most recent call last):\n  File "{site}/app/__init__.py", line 1, in <module>\n'
         f"ImportError: cannot import name 'old' from 'base' ({site}/base/__init__.py)\n"
     )
-    assert "app 1.0. (confirmed" in linux_ctl("explain", "--env", environment, input=log).stdout
-    assert "base 2.0 与 app 1.0 不配套。 (已在环境中证实)" in chinese("explain", "--env", environment, input=log)
+    assert "base 2.0 is installed. (confirmed" in linux_ctl("explain", "--env", environment, input=log).stdout
+    assert "安装的是 base 2.0。 (已在环境中证实)" in chinese("explain", "--env", environment, input=log)
 
 
 def test_help_and_errors_leave_no_english_sentence(environment):

@@ -20,7 +20,7 @@ def test_an_editable_install_is_patched(lab):
     finder = f"import sys\nMAPPING: dict[str, str] = {mapping!r}\n"
     lab.write(r"D:\venv\Lib\site-packages\__editable___b_1_finder.py", finder.encode())
     lab.wait_for(r"D:\by finder\ops\a.dll", "patched", seconds=10)
-    assert "service covers it" in lab.wine.ask("inspect", r"D:\by finder\ops\a.dll")["files"][0]["coverage"]
+    assert "service opens this file" in lab.wine.ask("inspect", r"D:\by finder\ops\a.dll")["files"][0]["coverage"]
     assert dlls.has_defect(lab.path(r"D:\unrelated\a.dll"))
 
 

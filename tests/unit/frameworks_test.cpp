@@ -195,7 +195,7 @@ TEST_F(FrameworksTest, Torch216TakesCudaFromNvidiasWheelsAndNothingFromPath) {
 TEST_F(FrameworksTest, CondaForgesTorchKeepsItsDllsInLibraryBin) {
   set_torch("2.7.1", "'12.6'");
   disk.put(join_path(kEnv, "Library/bin/torch_cuda.dll"), gpu_code({"sm_90"}));
-  EXPECT_CONTAINS(told("no-kernel-image"), "torch 2.7.1 has no code");
+  EXPECT_CONTAINS(told("no-kernel-image"), "torch 2.7.1 does not support RTX 3060");
 }
 
 TEST_F(FrameworksTest, TheCudnnToTakeIsTheOneWithItsParts) {

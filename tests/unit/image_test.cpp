@@ -81,7 +81,7 @@ TEST_F(ImageTest, ASectionOfZerosOrATwinIsRefused) {
   Bytes zeros = make_dll();
   std::fill_n(&zeros[load<std::uint32_t>(zeros, kFatbinHeaderAt + 20)], 512, 0);
   disk.put(kDll, zeros);
-  EXPECT_CONTAINS(patch().explanation, "contains no GPU code");
+  EXPECT_CONTAINS(patch().explanation, "holds no GPU code");
 
   Bytes twins = make_dll();
   std::copy_n(&twins[kFatbinHeaderAt], 8, &twins[kFatbinHeaderAt + 40]);
