@@ -26,7 +26,6 @@ add_executable(unit_tests ${unit_sources})
 add_library(nvpe_repair_support STATIC support/fake_environment.cpp support/fake_programs.cpp)
 target_link_libraries(nvpe_repair_support PUBLIC nvpe_repair nvpe_test_support GTest::gtest_main)
 target_link_libraries(unit_tests PRIVATE nvpe_repair_support)
-target_compile_definitions(unit_tests PRIVATE NVPE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(unit_tests PRIVATE nvpe_test_support nvpe_selftest nvpe_notices nvpe_translations nvpe_trust GTest::gtest_main)
 
 if(WIN32)

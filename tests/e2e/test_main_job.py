@@ -1,3 +1,6 @@
+import shutil
+
+from tests.support.lab import DATA
 from tools import demo
 from tools.wine import TOOLS
 
@@ -13,6 +16,7 @@ def test_the_demo_holds_with_the_shipped_msi(wine, capsys):
 
 
 def test_the_unit_tests_pass_as_a_windows_program(wine):
+    shutil.copytree(DATA, wine.path(r"C:\tests\data"))  # programs start in C:\
     result = wine.run(rf"{TOOLS}\unit_tests.exe", "--gtest_brief=1")
     assert result.returncode == 0, result.stdout
     assert "[  PASSED  ]" in result.stdout

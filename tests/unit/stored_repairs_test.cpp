@@ -21,7 +21,7 @@ std::string text_of_stored_file(const std::filesystem::path& path) {
 // Git keeps no times or hard links, so NAME.tsv has each file's path, its time and a number for all of its names.
 // The files of Python itself are listed but not stored.
 FakeEnvironment stored_environment(const std::string& name) {
-  const std::filesystem::path folder = std::filesystem::path(NVPE_TEST_DATA) / "v3/repairs";
+  const std::filesystem::path folder = "tests/data/v3/repairs";
   const std::string list = text_of_stored_file(folder / (name + ".tsv"));
   FakeEnvironment venv;
   std::map<std::string_view, std::string> first_names;
@@ -35,7 +35,7 @@ FakeEnvironment stored_environment(const std::string& name) {
       venv.disk.hard_link(first->second, venv.at(fields[0]));
     }
   }
-  EXPECT_FALSE(first_names.empty()) << name;
+  EXPECT_FALSE(first_names.empty()) << "run the unit tests from the top of the source tree to find " << name;
   return venv;
 }
 
