@@ -1,7 +1,9 @@
 #include "client/history_listing.h"
 
 #include <algorithm>
+#include <iomanip>
 #include <map>
+#include <sstream>
 
 #include "client/ask.h"
 #include "client/files/typed_path.h"
@@ -16,10 +18,23 @@
 #include "protocol/json.h"
 
 namespace nvpe {
+namespace {
+
+// Any year is allowed, unlike in parse_iso_time, because this date is only compared as text.
+bool is_date(const std::string& text) {
+  std::istringstream stream(text);
+  std::tm date{};
+  stream >> std::get_time(&date, "%Y-%m-%d");
+  const int year = date.tm_year + 1900;
+  const int month = date.tm_mon + 1;
+  return text == formatted("{:04}-{:02}-{:02}", year, month, date.tm_mday) &&
+         (std::chrono::year(year) / month / date.tm_mday).ok();
+}
+
+}  // namespace
 
 std::string earliest_time(const std::string& since, std::chrono::system_clock::time_point now) {
-  const auto midnight = parse_iso_time(since + "T00:00Z");
-  if (since.empty() || (midnight && iso_day(*midnight) == since)) return since;
+  if (since.empty() || is_date(since)) return since;
   const std::map<std::string, std::chrono::minutes> units{{"m", std::chrono::minutes(1)},
                                                           {"h", std::chrono::hours(1)},
                                                           {"d", std::chrono::days(1)},

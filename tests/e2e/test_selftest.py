@@ -81,9 +81,9 @@ def test_inspect_says_whether_the_service_covers_a_path(lab):
         lab.put(path, dlls.dll())
     lab.put(r"out\.nvpe-skip", b"")
     lab.put(r"D:\venv\pyvenv.cfg", b"")
-    assert lab.wine.ask("inspect", r"D:\venv")["files"][0]["coverage"].startswith("The service is not running.")
+    assert lab.wine.ask("inspect", r"D:\venv")["files"][0]["coverage"].startswith("The service is not running,")
     lab.start("exclude = ['frozen']", discover=True)
     for file in lab.wine.ask("inspect", *expected)["files"]:
         assert expected[file["path"]] in file["coverage"]
-        assert ("covers it" in file["coverage"]) == (lab.state(file["path"]) == "patched")
+        assert ("opens this file as" in file["coverage"]) == (lab.state(file["path"]) == "patched")
     assert "not in a Python environment" in lab.ctl("inspect", r"D:\game").stdout

@@ -90,5 +90,5 @@ def test_an_audit_shows_what_it_would_save(lab):
     assert lab.ask("status")["would_save_bytes"] == size
     assert "WOULD SAVE" in lab.ctl("status").stdout
     lab.wine.put(lab.settings, lab.settings_text('mode = "audit"') + b'mode = "patch"\n')
-    assert f"holds only for the root {lab.root}" in lab.ctl("config", "check", lab.settings).stdout
+    assert f"applies only to the root {lab.root}" in lab.ctl("config", "check", lab.settings).stdout
     lab.wait_for("a.dll", "patched")

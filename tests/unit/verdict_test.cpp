@@ -78,6 +78,7 @@ TEST(HistoryListing, SinceTakesAnAgeOrARealDate) {
   EXPECT_EQ(earliest_time("90m", now), "2026-03-18T10:30:00Z");
   EXPECT_EQ(earliest_time("2W", now), "2026-03-04T12:00:00Z");
   EXPECT_EQ(earliest_time("2024-02-29", now), "2024-02-29");
+  EXPECT_EQ(earliest_time("1970-01-01", now), "1970-01-01");
   EXPECT_EQ(earliest_time("9999w", now), "");
   for (const char* bad : {"2026-02-29", "2026-3-1", "soon", "d", "10", "10000d", "-1d"})
     EXPECT_THROW(earliest_time(bad, now), Failure) << bad;
