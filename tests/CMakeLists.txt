@@ -33,7 +33,6 @@ if(WIN32)
   set_source_files_properties(unit/impersonation_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_libraries(unit_tests PRIVATE nvpe_platform)
   target_compile_options(unit_tests PRIVATE $<$<BOOL:${MINGW}>:-Wa,-mbig-obj>)
-  target_link_options(unit_tests PRIVATE $<$<BOOL:${MINGW}>:-Wl,--no-gc-sections>)  # which would take minutes
   set_target_properties(unit_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 11)
   add_executable(probe support/probe.cpp)
   target_link_libraries(probe PRIVATE nvpe_platform)
