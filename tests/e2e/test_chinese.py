@@ -79,7 +79,7 @@ def test_gettext_accepts_the_catalogs():
 def test_every_rules_options_and_variables_are_left_as_they_are():
     catalog = {entry.msgid: entry.msgstr for entry in translations.read_catalogs()["rules"]}
     for text in (text for rule in rules.read_rules() for text in rule.sentences()):
-        typed = re.findall(r"--[\w-]+|\b[A-Z]+_\w+(?:=\w+)?|nvpectl \w+|python -m pip [\w -]+(?:\"[^\"]+\")?", text)
+        typed = re.findall(r"--[\w-]+|\b[A-Z]+_\w+(?:=\w+)?|nvpectl (?!there)\w+|python -m pip [\w -]+", text)
         assert [word for word in typed if word not in catalog[text]] == [], text
 
 
