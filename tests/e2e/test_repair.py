@@ -305,7 +305,8 @@ def test_a_file_that_a_new_package_overwrites_comes_back(shelf):
     before = shelf.contents()
     assert shelf.ask("repair", "--yes")["kept"]
     assert shelf.ctl("repair", "--undo", "--yes").returncode == 0
-    assert shelf.contents() == before
+    # The undo deletes the overwritten module's bytecode, which Python may have compiled from the other package's file.
+    assert shelf.contents() == {name: value for name, value in before.items() if "common/__pycache__" not in name}
 
 
 def test_an_elevated_prompt_refuses_what_others_could_put_in_its_way(shelf, wine):
