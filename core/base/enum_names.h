@@ -14,17 +14,28 @@
 namespace nvpe {
 namespace detail {
 
-template <class Enumerator>
-inline constexpr auto kSpelling = [] {
-  constexpr std::string_view kName = Enumerator::name;
-  std::array<char, kName.size() - (kName.ends_with('_') ? 1 : 0)> letters{};
-  for (std::size_t i = 0; i < letters.size(); ++i) letters[i] = kName[i] == '_' ? '-' : kName[i];
+using Letters = std::array<char, 40>;
+
+consteval Letters spelling_of(std::string_view name) {
+  if (name.ends_with('_')) name.remove_suffix(1);
+  Letters letters{};
+  for (std::size_t i = 0; i < name.size(); ++i) letters.at(i) = name[i] == '_' ? '-' : name[i];
   return letters;
-}();
+}
+
+template <template <class...> class List, class... Enumerators>
+consteval auto spellings_of(List<Enumerators...> /*enumerators*/) {
+  return std::array{spelling_of(Enumerators::name)...};
+}
+
+// It depends on the enum alone. GCC gives Boost's descriptor types another symbol name in each source file.
+template <class Enum>
+inline constexpr auto kSpellings = spellings_of(boost::describe::describe_enumerators<Enum>());
 
 template <class Enum, template <class...> class List, class... Enumerators>
-constexpr NameTable<Enum, sizeof...(Enumerators)> table_of(List<Enumerators...> /*enumerators*/) {
-  return {{{{Enumerators::value, {kSpelling<Enumerators>.data(), kSpelling<Enumerators>.size()}}...}}};
+consteval NameTable<Enum, sizeof...(Enumerators)> table_of(List<Enumerators...> /*enumerators*/) {
+  std::size_t index = 0;
+  return {{{{Enumerators::value, kSpellings<Enum>[index++].data()}...}}};
 }
 
 }  // namespace detail
