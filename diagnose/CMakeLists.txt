@@ -10,7 +10,7 @@ add_library(nvpe_diagnose STATIC
   doctor/check_gpu.cpp doctor/check_jit_cache.cpp doctor/check_leftovers.cpp doctor/check_loading.cpp
   doctor/check_packages.cpp doctor/check_python.cpp doctor/check_toolchain.cpp doctor/doctor.cpp
    doctor/load_findings.cpp doctor/toolchain.cpp
-  doctor/check_records.cpp doctor/check_requirements.cpp 
+  doctor/check_project.cpp doctor/check_records.cpp doctor/check_requirements.cpp 
    explain/explain.cpp explain/frame.cpp explain/handlers.cpp explain/incidents.cpp explain/log_facts.cpp
   explain/log_parser.cpp explain/log_text.cpp explain/missing_code.cpp explain/phrase_scanner.cpp
   explain/line_signs.cpp explain/rejected_call.cpp log_rules.cpp

@@ -26,6 +26,13 @@ def seeds(name: str) -> list[bytes]:
     if name == "doctor":
         records = b"Requires-Dist: triton~=3.2.0; os_name == 'posix'\nTag: cp39-abi3-win_amd64\n../a/b.pyd,,\n"
         return [records + b"home = ..\nversion = 3.9\n__version__ = '2.1'\ncuda = '11.8'", b'{"files": ["a.dll"]}']
+    if name == "project":
+        return [
+            b"-r a.txt\n-e .[x]\ntorch==1.8+cu111 \\\n --hash=x\na[b] @ file:///c ; os_name == 'nt'\nsix=1.0=py_0",
+            b"[project]\ndependencies = ['a>=1']\n[tool.poetry.dependencies]\nb = {version = '^1.2', extras = ['c']}",
+            b"dependencies:\n  - python=3.8\n  - c::numpy>=1,<2\n  - pip:\n    - six\ninstall_requires=['a']",
+            b"\x60\x00\x78\x01\x01\x04\x00\xfb\xff\x01\x01\x90\x39",
+        ]
     pattern = {"explain": "kinds/*.log", "settings": "v1/*.toml", "ledger": "v1/[lh]*.jsonl"}.get(name)
     if pattern:
         return [path.read_bytes() for path in sorted(DATA.glob(pattern))]

@@ -44,12 +44,6 @@ Finding unmet_requirement(const CheckContext& context, const Distribution& packa
   return finding;
 }
 
-bool is_provided_otherwise(const CheckContext& context, const std::string& name) {
-  const auto is_sibling = [&](const Distribution& other) { return are_builds_of_one_package(name, other.name); };
-  return has_module(context.disk, context.examined.python, replaced(name, "-", "_")) ||
-         std::ranges::any_of(context.examined.distributions, is_sibling);
-}
-
 Finding missing_requirements(const CheckContext& context, const Distribution& package,
                              const std::vector<Requirement>& missing) {
   const Framework* framework = context.examined.framework_in(package);
@@ -81,6 +75,12 @@ Finding missing_requirements(const CheckContext& context, const Distribution& pa
 }
 
 }  // namespace
+
+bool is_provided_otherwise(const CheckContext& context, const std::string& name) {
+  const auto is_sibling = [&](const Distribution& other) { return are_builds_of_one_package(name, other.name); };
+  return has_module(context.disk, context.examined.python, replaced(name, "-", "_")) ||
+         std::ranges::any_of(context.examined.distributions, is_sibling);
+}
 
 void check_requirements(const CheckContext& context, Findings& findings) {
   const ExaminedEnvironment& examined = context.examined;

@@ -18,6 +18,7 @@ CheckOutcome check_python(const CheckContext& context);
 CheckOutcome check_wheel_tags(const CheckContext& context);
 CheckOutcome check_active_environment(const CheckContext& context);
 CheckOutcome check_versions(const CheckContext& context);
+CheckOutcome check_project(const CheckContext& context);
 CheckOutcome check_records(const CheckContext& context);
 CheckOutcome check_clashes(const CheckContext& context);
 CheckOutcome check_imports(const CheckContext& context);
@@ -33,6 +34,8 @@ CheckOutcome check_leftovers(const CheckContext& context);
 
 // A part of check_versions.
 void check_requirements(const CheckContext& context, Findings& findings);
+// By another build of the package, or by a module that has no record.
+bool is_provided_otherwise(const CheckContext& context, const std::string& name);
 
 // The folders in which torch has built extensions, and the lock files there that nobody holds.
 std::vector<std::string> extension_folders(const CheckContext& context);

@@ -16,12 +16,13 @@ struct TitledCheck {
   CheckOutcome (*run)(const CheckContext&);
 };
 
-constexpr std::array<TitledCheck, 16> kChecks{{
+constexpr std::array<TitledCheck, 17> kChecks{{
     {tr_later("Python is present"), check_python},
     {tr_later("This shell starts this environment"), check_active_environment},
     {tr_later("Packages are built for this Python"), check_wheel_tags},
     {tr_later("Package files are intact"), check_records},
     {tr_later("Package versions are compatible"), check_versions},
+    {tr_later("The project's requirements are installed"), check_project},
     {tr_later("No package shadows or conflicts with another"), check_clashes},
     {tr_later("Modules find their DLLs"), check_imports},
     {tr_later("Frameworks are built for a GPU"), check_gpu_build},

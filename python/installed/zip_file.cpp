@@ -29,20 +29,6 @@ std::string central_directory(File& file) {
   return read_text(file, number_at(tail, end + 16, 4), std::min(number_at(tail, end + 12, 4), kLargestDirectory));
 }
 
-std::string inflated(const std::string& packed, std::size_t size) {
-  namespace zlib = boost::beast::zlib;
-  std::string text(size, '\0');
-  zlib::z_params stream{};
-  stream.next_in = packed.data();
-  stream.avail_in = packed.size();
-  stream.next_out = text.data();
-  stream.avail_out = text.size();
-  boost::system::error_code ignored;  // the text ends where the damage starts
-  zlib::inflate_stream().write(stream, zlib::Flush::finish, ignored);
-  text.resize(stream.total_out);
-  return text;
-}
-
 // `entry` is the file's entry in the central directory.
 std::string content_of(File& file, std::string_view entry, std::size_t most) {
   constexpr std::size_t kLocalHeaderSize = 30;
@@ -57,6 +43,20 @@ std::string content_of(File& file, std::string_view entry, std::size_t most) {
 }
 
 }  // namespace
+
+std::string inflated(const std::string& packed, std::size_t size) {
+  namespace zlib = boost::beast::zlib;
+  std::string text(size, '\0');
+  zlib::z_params stream{};
+  stream.next_in = packed.data();
+  stream.avail_in = packed.size();
+  stream.next_out = text.data();
+  stream.avail_out = text.size();
+  boost::system::error_code ignored;  // the text ends where the damage starts
+  zlib::inflate_stream().write(stream, zlib::Flush::finish, ignored);
+  text.resize(stream.total_out);
+  return text;
+}
 
 std::map<std::string, std::string> peek_zip_folder(Disk& disk, const std::string& archive, std::string_view folder,
                                                    std::size_t most) {

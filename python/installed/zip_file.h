@@ -14,4 +14,7 @@ namespace nvpe {
 std::map<std::string, std::string> peek_zip_folder(Disk& disk, const std::string& archive, std::string_view folder,
                                                    std::size_t most);
 
+// At most `size` bytes of a raw DEFLATE stream.
+std::string inflated(const std::string& packed, std::size_t size);
+
 }  // namespace nvpe
