@@ -20,6 +20,8 @@ add_executable(nvpectl
   output/parser_words.cpp
   patch.cpp
   repair.cpp
+  repair/command_console.cpp
+  repair/console.cpp
   repair/plan_output.cpp
   repair/undo.cpp
   report.cpp

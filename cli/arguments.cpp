@@ -47,6 +47,16 @@ Arguments own_arguments(Arguments arguments) {
   return arguments;
 }
 
+Arguments take_command(Arguments& arguments) {
+  const auto separator = std::ranges::find(arguments, "--");
+  const auto takes_one = [](const std::string& word) { return word == "repair" || word == "setup"; };
+  if (separator == arguments.end() || std::none_of(arguments.begin(), separator, takes_one)) return {};
+  Arguments command(separator + 1, arguments.end());
+  if (command.empty()) throw Failure(Exit::bad_usage, tr("a command must follow --, as in: -- python train.py"));
+  arguments.erase(separator, arguments.end());
+  return command;
+}
+
 Language take_language(Arguments& arguments, Language by_default) {
   Language chosen = by_default;
   constexpr std::string_view kWithValue = "--lang=";

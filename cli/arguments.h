@@ -13,6 +13,9 @@ using Arguments = std::vector<std::string>;
 // Drops everything after the name of `run`'s command, because those arguments belong to that command.
 Arguments own_arguments(Arguments arguments);
 
+// Removes -- and the command after it, for the commands that take one. Throws Failure if no command follows.
+Arguments take_command(Arguments& arguments);
+
 // Removes --lang, which the help and the parser's errors need before parsing starts.
 Language take_language(Arguments& arguments, Language by_default);
 

@@ -95,6 +95,7 @@ class CommandLine {
   }
 
   Exit run(Arguments arguments) {
+    command_ = take_command(arguments);
     refuse_swallowed_arguments(arguments);
     normalize_help(arguments);
     refuse_unknown_command(arguments);
@@ -241,6 +242,13 @@ class CommandLine {
     repair.app.add_flag("-y,--yes", repair.options.yes, tr("Do not ask for confirmation"));
     repair.app.add_flag("--undo", repair.options.undo, tr("Roll back the last repair"))->excludes(dry_run);
     add_gpu_option(repair.app, repair.options.gpu);
+    repair.app
+        .add_option("--run-limit", repair.options.run_limit_seconds,
+                    tr("A command that still runs after this time counts as started (default: 60)"))
+        ->type_name("SECONDS")
+        ->check(CLI::Range(1, 86'400));
+    repair.app.footer(tr("To repair until your own program works, add it: nvpectl repair -- python train.py"));
+    repair.app.preparse_callback([this, &options = repair.options](std::size_t) { options.command = command_; });
     repair.app.add_flag("-v,--verbose", repair.options.verbose, tr("Show every finding in full"));
 
     const auto explain = add(app_, "explain", tr("Find the cause of the error in a log"), run_explain);
@@ -286,7 +294,7 @@ class CommandLine {
 
     const auto menu = add(app_, "menu", tr("Choose one of your environments to check and repair"), run_menu);
     CLI::Option* top = menu.app.add_flag("--top", menu.options.top, tr("Start with the running jobs"));
-    menu.app.add_option("ENV", menu.options.environment, tr("Start with this environment"))->excludes(top);
+    menu.app.add_option("ENV", menu.options.environment, tr("Start with this environment, or with a script to repair"))->excludes(top);
   }
 
   void refuse_unknown_command(const Arguments& arguments) {
@@ -304,6 +312,7 @@ class CommandLine {
   Language language_;
   std::function<Exit()> action_;
   RunOptions run_options_;
+  Arguments command_;  // what follows --
 };
 
 }  // namespace
@@ -311,7 +320,7 @@ class CommandLine {
 Exit run_command_line(const Arguments& all_arguments) {
   Arguments arguments = own_arguments(all_arguments);
   const std::size_t argument_count = arguments.size();
-  const bool is_json = std::ranges::find(arguments, "--json") != arguments.end();
+  const bool is_json = std::ranges::find(arguments, "--json") < std::ranges::find(arguments, "--");
   const auto report = [&](Exit exit, const std::exception& error) {
     print_failure(verbatim(error.what()), exit, is_json);
     return exit;

@@ -64,6 +64,9 @@ struct RepairOptions : CommonOptions {
   bool dry_run = false;
   bool yes = false;
   bool undo = false;
+  std::vector<std::string> command;  // the user's own, which must work in the end
+  std::string command_folder;        // empty for the working folder
+  std::optional<unsigned> run_limit_seconds;
   bool verbose = false;
 };
 

@@ -1,146 +1,23 @@
-// `nvpectl repair`: its questions, and what it prints.
+// `nvpectl repair`
 #include "repair/repair.h"
 
-#include <algorithm>
-
 #include "cli/commands.h"
-#include "cli/output/answer.h"
 #include "cli/output/output.h"
+#include "cli/repair/command_console.h"
 #include "cli/repair/plan_output.h"
 #include "cli/repair/undo.h"
 #include "client/repair_history.h"
 #include "client/repair_machine.h"
+#include "client/typed_command.h"
 #include "core/base/json.h"
-#include "core/base/lists.h"
 #include "core/base/shell.h"
-#include "core/base/text.h"
 #include "core/base/verdict.h"
 #include "diagnose/diagnosis_json.h"
 #include "platform/entries.h"
-#include "platform/machine.h"
 #include "repair/import_judge.h"
 
 namespace nvpe::cli {
 namespace {
-
-using repair::Proposal;
-using Ending = repair::Result::Ending;
-
-Findings problems_among(Findings findings) {
-  std::erase_if(findings, [](const Finding& finding) { return !finding.is_problem(); });
-  return findings;
-}
-
-class RepairConsole final : public repair::Dialogue {
- public:
-  RepairConsole(const RepairOptions& options, StepProgress& progress)
-      : options_(options),
-        progress_(progress),
-        answer_(options.json ? platform::Stream::error : platform::Stream::output, options.verbose) {}
-
-  void show_problems(const Findings& findings) override {
-    Findings problems = problems_among(findings);
-    if (!options_.verbose && problems.size() > 3) problems.resize(3);
-    for (const Finding& finding : problems) answer().print_summary(finding);
-    answer().say();
-  }
-
-  bool may_try() override {
-    if (options_.yes) return true;
-    answer().say(
-        tr("nvpe can download other packages and try them in a temporary trial environment. You see the plan "
-           "that worked before your own environment changes."));
-    return has_consent(options_, tr("Download and try?"));
-  }
-
-  void show_attempt(const repair::Plan& plan) override {
-    report(tr("Trying {packages}.", {{"packages", summary_of(plan)}}));
-  }
-  void report(const Message& news) override { answer().say(last_report_ = news); }
-
-  bool may_try_in_place(const Proposal& proposal, const Message& reason) override {
-    answer().say(tr("No trial is possible: {reason}", {{"reason", reason}}), Tone::warning);
-    show_plan(proposal);
-    return has_consent(options_, tr("Try this in your own environment, and roll it back unless it works?"));
-  }
-
-  bool may_apply(const Proposal& proposal) override {
-    if (!proposal.plan.is_empty())
-      report(proposal.left.empty()
-                 ? tr("This plan worked in a temporary copy of the environment.")
-                 : tr("This plan helped in a temporary copy of the environment, but it leaves these problems:"));
-    for (const Finding& finding : proposal.plan.is_empty() ? Findings{} : proposal.left)
-      answer().print_summary(finding);
-    show_plan(proposal);
-    return has_consent(options_, tr("Apply this plan?"));
-  }
-
-  void show_preview(const Proposal& proposal) {
-    show_plan(proposal);
-    if (proposal.plan.goal.request.is_guess)
-      report(tr("No metadata says which version works, so a repair may have to try others too."));
-    report(options_.dry_run ? tr("Nothing was changed. To repair, run this again without --dry-run.")
-                            : tr("Nothing was changed. Add --yes, or run this at a console."));
-  }
-
-  void show_result(const repair::Result& result, const std::string& top) {
-    const Diagnosis& diagnosis = result.after.diagnosis();
-    const bool has_changed = result.ending == Ending::applied;
-    const NamedValues values{{"count", std::ranges::count_if(diagnosis.checks, &CheckReport::is_import)}};
-    const Verdict::Result verdict = diagnosis.verdict().result();
-    if (verdict == Verdict::Result::healthy) {
-      answer().say(
-          has_changed ? tr("The environment is repaired. All {count} packages that were tried can be imported.", values)
-                      : tr("There is nothing to repair. All {count} packages that were tried can be imported.", values),
-          Tone::good);
-    } else if (verdict == Verdict::Result::incomplete) {
-      if (has_changed) report(tr("The problems that were found are fixed."));
-      answer().say(tr("This environment could not be checked in full."), Tone::warning);
-      for (const CheckReport& check : diagnosis.checks) {
-        if (check.result == CheckResult::not_checked) answer().say_under({}, {check.detail});
-      }
-    } else {
-      answer().say(has_changed ? tr("The environment is partly repaired. These problems are left:")
-                               : tr("The environment is not repaired. Nothing was changed."),
-                   Tone::bad);
-      if (!result.obstacle.empty() && result.obstacle != last_report_) report(result.obstacle);
-      answer().print_findings(problems_among(diagnosis.findings));
-      show_what_needs_an_admin(problems_among(diagnosis.findings));
-    }
-    show_kept_files(answer(), result.kept);
-    if (!result.backup) return;
-    report(tr("The old files, {size}, are kept in {path} until the next repair.",
-              {{"size", human_size(result.backup->bytes)}, {"path", result.backup->backup}}));
-    answer().say_under(tr("To undo"), {shell_command(formatted("nvpectl repair --undo {}", as_argument(top)))});
-  }
-
- private:
-  const Answer& answer() {
-    progress_.clear();
-    return answer_;
-  }
-
-  void show_plan(const Proposal& proposal) { answer().say_under(tr("Plan"), lines_of(proposal)); }
-
-  void show_what_needs_an_admin(const Findings& findings) {
-    Messages lines;
-    for (const Finding& finding : findings) {
-      if (finding.who != Who::admin) continue;
-      lines.push_back(
-          tr("On {machine}: {problem}", {{"machine", platform::host_name()}, {"problem", finding.summary}}));
-      add_all(lines, finding.evidence);
-    }
-    if (lines.empty()) return;
-    answer().say();
-    answer().say(tr("This needs an admin. Send them this text:"));
-    answer().say_under({}, lines);
-  }
-
-  const RepairOptions& options_;
-  StepProgress& progress_;
-  Answer answer_;
-  Message last_report_;
-};
 
 Json result_json(const repair::Result& result, const std::string& top) {
   return {{"environment", top},
@@ -158,11 +35,76 @@ void record(const RepairOptions& options, const repair::Result& result, const st
   record_repair(options.data_dir, EditAction::repaired, top, packages);
 }
 
+Exit repair_for_command(const RepairOptions& options, const std::vector<std::string>& words,
+                        const repair::Context& context, RepairFolder& folder, RepairConsole& console) {
+  repair::UserCommand command{program_of_command(words, context.original, context.python), {}, Clock::now};
+  if (!options.command_folder.empty()) command.program.folder = options.command_folder;
+  if (options.run_limit_seconds) command.limit = std::chrono::seconds(*options.run_limit_seconds);
+  CommandConsole command_console(console);
+  if (!command_console.may_run(command.program))
+    throw Failure(Exit::needs_attention, tr("the command was not run, and nothing was changed"));
+  repair::CommandJudge judge(context, std::move(command), command_console);
+  const repair::Result result = repair::carry_out(context, folder, judge, console);
+  if (result.backup) record(options, result, context.environment());
+  command_console.show_changed_files(judge.changed_files());
+  if (options.json) {
+    Json reply = result_json(result, context.environment());
+    reply["command"] = command_json(result);
+    reply["attempts"] = judge.attempts();
+    print_json(reply);
+  } else if (result.ending == repair::Result::Ending::declined) {
+    console.report(tr("Nothing was changed."));
+  } else {
+    command_console.show_verdict(result, judge);
+    console.show_backup(result, context.environment());
+  }
+  return exit_code_for(result.after.verdict());
+}
+
+// With no `folder`, it only shows a plan.
+Exit repair_for_imports(const RepairOptions& options, const repair::Context& context, RepairFolder* folder,
+                        RepairConsole& console) {
+  const std::string& top = context.environment();
+  repair::ImportJudge judge(context);
+  const repair::Result result =
+      folder != nullptr ? repair::carry_out(context, *folder, judge, console) : repair::preview(context, judge, console);
+  if (result.backup) record(options, result, top);
+  Verdict verdict = result.after.verdict();
+  if (context.original.examined.manager.has_lock_file() && (result.before.has_problem() || !options.command.empty()))
+    console.report(
+        tr("This environment belongs to a project with a lock file, which would undo a repair. Change the "
+           "project instead, as below."));
+  const bool is_preview = folder == nullptr && !result.proposal.is_empty();
+  if (is_preview) console.show_preview(result.proposal);
+  console.answer();
+  if (options.json) {
+    print_json(result_json(result, top));
+  } else if (result.ending == repair::Result::Ending::declined) {
+    console.report(tr("Nothing was changed."));
+  } else if (!is_preview && (options.command.empty() || !verdict.is_healthy())) {
+    console.show_verdict(result);
+    console.show_backup(result, top);
+  }
+  if (!options.command.empty()) {
+    verdict.unchecked.push_back(tr("The command was not run, because this run may not change the environment."));
+    console.report(verdict.unchecked.back());
+  } else if (!options.json && verdict.problems.empty()) {
+    console.report(advice_to_try_the_program(top));
+  }
+  return exit_code_for(verdict);
+}
+
 }  // namespace
 
 Exit run_repair(const RepairOptions& options) {
+  const std::vector<std::string> words = with_interpreter(options.command);
+  if (words.empty() ? options.run_limit_seconds.has_value() : options.undo)
+    throw Failure(Exit::bad_usage, options.undo ? tr("--undo takes no command")
+                                                : tr("--run-limit needs a command, as in: -- python train.py"));
   if (options.undo) return run_undo(options);
-  Examination examination({options.data_dir, options.environment, options.gpu, {}, true});
+  const bool is_by_command = options.environment.empty() && !words.empty();
+  Examination examination(
+      {options.data_dir, is_by_command ? environment_of_command(words) : options.environment, options.gpu, {}, true});
   const std::string top = examination.context().examined.environment.path;
   const bool has_lock_file = examination.context().examined.manager.has_lock_file();
   const bool may_change = !options.dry_run && !has_lock_file && (options.yes || (!options.json && is_at_console()));
@@ -182,27 +124,11 @@ Exit run_repair(const RepairOptions& options) {
   }
 
   StepProgress progress;
-  const RepairMachine machine(examination, *disk, progress);
-  repair::ImportJudge judge(machine.context());
+  const RepairMachine machine(examination, *disk, progress,
+                              words.empty() ? "" : project_folder_of_command(words, examination.context()));
   RepairConsole console(options, progress);
-  const repair::Result result = folder ? repair::carry_out(machine.context(), *folder, judge, console)
-                                       : repair::preview(machine.context(), judge, console);
-  if (result.backup) record(options, result, top);
-  if (has_lock_file && result.before.diagnosis().has_problem())
-    console.report(
-        tr("This environment belongs to a project with a lock file, which would undo a repair. Change the "
-           "project instead, as below."));
-  const bool is_preview = !folder && !result.proposal.is_empty();
-  if (is_preview) console.show_preview(result.proposal);
-  progress.clear();
-  if (options.json) {
-    print_json(result_json(result, top));
-  } else if (result.ending == Ending::declined) {
-    console.report(tr("Nothing was changed."));
-  } else if (!is_preview) {
-    console.show_result(result, top);
-  }
-  return exit_code_for(result.after.diagnosis().verdict());
+  return folder && !words.empty() ? repair_for_command(options, words, machine.context(), *folder, console)
+                                  : repair_for_imports(options, machine.context(), folder ? &*folder : nullptr, console);
 }
 
 }  // namespace nvpe::cli

@@ -19,19 +19,21 @@ std::vector<std::string> recent_crash_events() {
   return platform::newest_events("Application", kQuery, 20).value_or(std::vector<std::string>{});
 }
 
-void explain_failure(const RunOptions& options, const EndedCommand& ended) {
+// Returns the command that may repair it.
+std::string explain_failure(const RunOptions& options, const EndedCommand& ended) {
   Ending ending{failure_code(ended)};
   if (ending.is_crash()) ending.faulting_module = faulting_module(ended, recent_crash_events());
   ExaminationOptions examination{options.data_dir};
   examination.environment = environment_that_ran(ended);
   examination.is_users_shell = !ended.is_batch_file;
   Explanation explanation = confirmed_explanation(ended.last_output, ending, examination);
-  if (!is_worth_explaining(ended, explanation)) return;
+  if (!is_worth_explaining(ended, explanation)) return {};
   add_memory_use(explanation, ended);
   const Answer answer(platform::Stream::error, options.verbose);
   answer.say();
   answer.say(tr("nvpectl: the command failed."), Tone::faint);
   answer.print_explanation(explanation);
+  return repair_command_for(ended);
 }
 
 }  // namespace
@@ -42,8 +44,9 @@ Exit run_command(const RunOptions& options) {
   if (ends_with_folded(options.name, ".py"))
     throw Failure(Exit::bad_usage, tr("put python before the script, as in: nvpectl run python train.py"));
   const EndedCommand ended = platform::run_in_foreground(options.own_words);
+  std::string repair;
   try {
-    if (failure_code(ended) != 0) explain_failure(options, ended);
+    if (failure_code(ended) != 0) repair = explain_failure(options, ended);
   } catch (const std::runtime_error& error) {
     warn(tr("the command failed, and nvpectl could not look for the cause: {reason}", {{"reason", error.what()}}));
   }
@@ -54,6 +57,10 @@ Exit run_command(const RunOptions& options) {
                       ended.stopped_pythons));
   if (ended.has_closed_streams_in_use)
     warn(tr("the command left a program running, and nvpectl could not keep its output open, so it may stop"));
+  if (!repair.empty())
+    Answer(platform::Stream::error)
+        .say_under({}, {tr("To let nvpe look for a fix, and try it on this command: {command}",
+                           {{"command", shell_command(repair)}})});
   return static_cast<Exit>(ended.exit_code);
 }
 

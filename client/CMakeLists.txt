@@ -22,5 +22,6 @@ add_library(nvpe_client STATIC
   running_jobs.cpp
   scratch_folder.cpp
   step_progress.cpp
-  trust.cpp)
+  trust.cpp
+  typed_command.cpp)
 target_link_libraries(nvpe_client PUBLIC nvpe_access nvpe_repair nvpe_report nvpe_trust nvpe_user_platform)

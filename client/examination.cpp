@@ -13,6 +13,7 @@
 #include "platform/files.h"
 #include "platform/machine.h"
 #include "python/installed/lookup.h"
+#include "python/installed/variables.h"
 
 namespace nvpe {
 namespace {
@@ -57,6 +58,13 @@ Examination::Examination(ExaminationOptions options)
   }
   folder_ = options_.is_from_a_log ? options_.environment : chosen_environment(disk(), machine_, options_.environment);
   top_ = environment_at(disk(), folder_).path;
+  // The checks must see the variables that this environment's Python will have.
+  const std::string own_variables = join_path(join_path(top_, "Lib/site-packages"), kVariablesFile);
+  for (EnvironmentVariable& own : variables_set_by(peek_text(disk(), own_variables))) {
+    machine_.variable = [own = std::move(own), inherited = machine_.variable](const std::string& name) {
+      return equal_folded(name, own.name) ? own.applied_to(inherited(name)) : inherited(name);
+    };
+  }
   scope_.emplace(settings_to_obey(options_.will_edit), machine_);
   editor_.note_typed_paths({options_.environment, machine_.variable("VIRTUAL_ENV"), machine_.variable("CONDA_PREFIX")});
   read_again();

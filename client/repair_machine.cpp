@@ -18,9 +18,16 @@ Tool tool_of(repair::Manager manager) {
   return manager == repair::Manager::uv ? Tool::uv : Tool::conda;
 }
 
+Project project_of(const CheckContext& context, const std::string& given_folder) {
+  const ExaminedEnvironment& examined = context.examined;
+  const std::optional<std::string> folder =
+      given_folder.empty() ? project_folder_of_environment(context.disk, examined.environment) : given_folder;
+  return folder ? read_project(context.disk, *folder, examined.python) : Project{};
+}
+
 }  // namespace
 
-RepairMachine::RepairMachine(Examination& examination, MutableDisk& disk, StepProgress& progress)
+RepairMachine::RepairMachine(Examination& examination, MutableDisk& disk, StepProgress& progress, const std::string& project_folder)
     : context_{.original = examination.context(),
                .disk = disk,
                .runner = runner_,
@@ -34,7 +41,8 @@ RepairMachine::RepairMachine(Examination& examination, MutableDisk& disk, StepPr
                    [&](repair::Manager manager, const std::string& program) {
                      refuse_others_tool_if_elevated(examination.context(), tool_of(manager), program);
                    },
-               .show_progress = [&](const Message& step) { progress.show(step); }} {}
+               .show_progress = [&](const Message& step) { progress.show(step); },
+               .project = project_of(examination.context(), project_folder)} {}
 
 void refuse_if_in_use(const CheckContext& context) {
   const std::string& top = context.examined.environment.path;

@@ -3,7 +3,7 @@ add_library(nvpe_python STATIC
   catalog/call_names.cpp catalog/torch_builds.cpp
   installed/conda_records.cpp installed/distributions.cpp installed/dll_folders.cpp installed/editable_installs.cpp
   installed/known_environments.cpp installed/lookup.cpp installed/metadata.cpp installed/modules.cpp
-  installed/package_manager.cpp installed/pip_records.cpp installed/python.cpp installed/requirements.cpp
+  installed/package_manager.cpp installed/pip_records.cpp installed/python.cpp installed/requirements.cpp installed/variables.cpp
   installed/versions.cpp installed/zip_file.cpp
   loader/library_files.cpp loader/process.cpp
   frameworks/cuda.cpp frameworks/framework.cpp frameworks/startup.cpp

@@ -9,6 +9,7 @@
 #include "core/base/mutable_disk.h"
 #include "core/base/runner.h"
 #include "diagnose/doctor/doctor.h"
+#include "python/project/project.h"
 
 namespace nvpe::repair {
 
@@ -31,6 +32,8 @@ struct Context {
   std::function<void(Manager, const std::string& program)> require_trust;
   // Names the step that is under way. It may be called on any thread, but on one at a time.
   std::function<void(const Message&)> show_progress;
+  // The project that the command or the environment belongs to. Its folder is empty if there is none.
+  Project project{};
 
   const std::string& environment() const { return original.examined.environment.path; }
   bool is_elevated() const { return original.machine.is_elevated; }

@@ -14,6 +14,16 @@ Health::Health(Diagnosis diagnosis, const ImportChecks& imports, std::set<std::s
   for (const Finding& finding : diagnosis_.findings) problems_.merge(problems_in(finding));
 }
 
+Health::Health(Diagnosis diagnosis, CommandRun command, std::set<std::string> harmed)
+    : Health(std::move(diagnosis), ImportChecks{}, std::move(harmed)) {
+  command_ = std::move(command);
+}
+
+Verdict Health::verdict() const {
+  if (!command_) return diagnosis_.verdict();
+  return {.problems = command_->works() ? Messages{} : Messages{command_->summary()}};
+}
+
 std::vector<std::string> Health::broken_since(const Health& before) const {
   std::set<std::string> broken;
   for (const std::string& package : harmed_) {
@@ -40,10 +50,12 @@ Findings Health::fixed_since(const Health& before) const {
 }
 
 bool Health::is_better_than(const Health& before) const {
+  if (command_ && before.command_) return broken_since(before).empty() && command_->is_further_than(*before.command_);
   return broken_since(before).empty() && !has_new_error_since(before) && !fixed_since(before).empty();
 }
 
 bool Health::is_as_good_as(const Health& other) const {
+  if (command_ && other.command_) return broken_since(other).empty() && command_->is_as_far_as(*other.command_);
   const auto fails_there_too = [&](const std::string& package) { return other.failing_.contains(package); };
   return broken_since(other).empty() && !has_new_error_since(other) && std::ranges::all_of(failing_, fails_there_too);
 }

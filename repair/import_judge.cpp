@@ -5,7 +5,7 @@
 #include "core/base/lists.h"
 #include "core/base/text.h"
 #include "diagnose/explain/explain.h"
-#include "repair/modules.h"
+#include "repair/search.h"
 
 namespace nvpe::repair {
 namespace {
@@ -32,28 +32,27 @@ Health ImportJudge::assess(const Subject& subject) {
   const Diagnosis diagnosis = context_.diagnose(subject.context);
   ImportChecks imports = imports_for(subject, diagnosis.findings);
   run_and_confirm(subject, imports);
-  if (!original_) {
-    original_.emplace(subject);
-    packages_ = top_level_modules(subject.context.examined);
+  if (!guard_) {
+    guard_.emplace(context_, subject, imports);
     first_imports_ = imports;
-    for (const std::string& module : modules_loaded_by(imports)) worked_[module] = true;
-    for (const ImportCheck& check : imports) {
-      if (check.has_imported() || check.modules.size() == 1) worked_[check.modules.front()] = check.has_imported();
-    }
     return start_.emplace(health_of(subject, diagnosis, imports));
   }
   Health health = health_of(subject, diagnosis, imports);
   // Only a change that could be applied is worth the longer check.
   if (!health.is_better_than(*start_)) return health;
   const std::size_t count = imports.size();
-  for (ImportCheck& failed : other_failures(subject, imports)) {
-    if (worked_before(subject, failed.modules.front())) imports.push_back(std::move(failed));
-  }
+  add_all(imports, guard_->newly_failing(subject, imports));
   return imports.size() == count ? health : health_of(subject, diagnosis, imports);
 }
 
-void ImportJudge::prepare_for_changes() {
-  for (const ImportCheck& failed : other_failures(*original_, first_imports_)) worked_[failed.modules.front()] = false;
+void ImportJudge::prepare_for_changes() { guard_->prepare_for_changes(first_imports_); }
+
+bool ImportJudge::has_goals(const Health& health) const {
+  return !goals_for(health.diagnosis().findings, !context_.original.gpus.empty()).empty();
+}
+
+std::optional<Attempt> ImportJudge::search(const SearchSteps& steps, const Health& start) {
+  return Search(steps, start, !context_.original.gpus.empty()).run();
 }
 
 // A new release may have other modules or none, so those of the first check are imported under their old names.
@@ -72,17 +71,9 @@ ImportChecks ImportJudge::imports_for(const Subject& subject, const Findings& fi
   return imports;
 }
 
-void ImportJudge::run(const Subject& subject, ImportChecks& imports) const {
-  run_import_checks(context_.runner, listing_loaded_modules(subject.python), subject.context, imports,
-                    context_.show_progress);
-  if (subject.trial_folder.empty()) return;
-  for (ImportCheck& check : imports)
-    check.output = replaced(std::move(check.output), subject.trial_folder, context_.environment());
-}
-
 // A failure can come from the network, a busy disk or a first start.
 void ImportJudge::run_and_confirm(const Subject& subject, ImportChecks& imports) {
-  run(subject, imports);
+  run_imports(context_, subject, imports);
   ImportChecks again;
   std::vector<ImportCheck*> firsts;
   for (ImportCheck& check : imports) {
@@ -90,7 +81,7 @@ void ImportJudge::run_and_confirm(const Subject& subject, ImportChecks& imports)
     again.push_back({check.package, check.modules, check.gpu_step});
     firsts.push_back(&check);
   }
-  run(subject, again);
+  run_imports(context_, subject, again);
   for (std::size_t index = 0; index < again.size(); ++index) {
     if (!again[index].has_passed()) confirmed_.insert(failure_key(again[index]));
     *firsts[index] = std::move(again[index]);
@@ -103,8 +94,8 @@ Health ImportJudge::health_of(const Subject& subject, Diagnosis diagnosis, Impor
     const std::string& module = check.modules.front();
     const auto is_same = [&](const ImportCheck& first) { return first.modules.front() == module; };
     const auto first = std::ranges::find_if(first_imports_, is_same);
-    if (check.has_imported() || !packages_.contains(module)) continue;
-    if (first != first_imports_.end() ? first->has_imported() : worked_before(subject, module))
+    if (check.has_imported() || !guard_->is_originals(module)) continue;
+    if (first != first_imports_.end() ? first->has_imported() : guard_->worked_before(subject, module))
       harmed.insert(check.package);
   }
   std::erase_if(imports, [&](const ImportCheck& check) {
@@ -116,35 +107,6 @@ Health ImportJudge::health_of(const Subject& subject, Diagnosis diagnosis, Impor
   });
   add_results_of(imports, subject.context, diagnosis);
   return {std::move(diagnosis), imports, std::move(harmed)};
-}
-
-ImportChecks ImportJudge::other_failures(const Subject& subject, const ImportChecks& done) {
-  std::set<std::string> skipped = modules_loaded_by(done);
-  for (const ImportCheck& check : done) {
-    if (check.has_imported()) skipped.insert(check.modules.begin(), check.modules.end());
-    skipped.insert(check.modules.front());
-  }
-  std::vector<std::string> modules;
-  for (const auto& [module, package] : packages_) {
-    const auto known = worked_.find(module);
-    if (!skipped.contains(module) && (known == worked_.end() || known->second)) modules.push_back(module);
-  }
-  // They share one Python, so a failure only counts if the module also fails alone.
-  ImportChecks alone;
-  for (const std::string& module : modules_that_fail(context_, subject, modules))
-    alone.push_back({packages_.at(module), {module}});
-  run(subject, alone);
-  std::erase_if(alone, [](const ImportCheck& check) { return check.has_imported(); });
-  return alone;
-}
-
-bool ImportJudge::worked_before(const Subject& subject, const std::string& module) {
-  if (const auto known = worked_.find(module); known != worked_.end()) return known->second;
-  // Every module that failed in the trial, or before an attempt without one, is known by now.
-  if (subject.kind == Subject::Kind::changed) return true;
-  ImportChecks alone{{packages_.at(module), {module}}};
-  run(*original_, alone);
-  return worked_[module] = alone.front().has_imported();
 }
 
 }  // namespace nvpe::repair

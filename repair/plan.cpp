@@ -22,6 +22,8 @@ Goal combined(Goal earlier, const Goal& later) {
   });
   all.add(more);
   for (const std::string& folder : later.dll_folders) add_once(earlier.dll_folders, folder);
+  for (const EnvironmentVariable& variable : later.variables) add_once(earlier.variables, variable);
+  if (later.compiler) earlier.compiler = later.compiler;
   all.is_guess = more.is_guess;
   earlier.reasons.insert(later.reasons.begin(), later.reasons.end());
   return earlier;
@@ -46,9 +48,16 @@ const PackageChange* Plan::change_of(std::string_view name) const {
   return found == changes.end() ? nullptr : &*found;
 }
 
+bool Plan::overrides_a_pin() const {
+  return !std::ranges::all_of(changes, &std::string::empty, &PackageChange::overridden_pin);
+}
+
 std::vector<std::string> Plan::results() const {
   std::vector<std::string> all = dll_folders();
   for (const PackageChange& change : changes) all.push_back(change.result());
+  for (const EnvironmentVariable& variable : goal.variables)
+    all.push_back(formatted("{}={}", variable.name, variable.value));
+  if (goal.compiler) all.push_back("MSVC " + goal.compiler->toolset);
   std::ranges::sort(all);
   return all;
 }

@@ -8,13 +8,59 @@
 #include "python/catalog/torch_builds.h"
 #include "python/installed/versions.h"
 #include "repair/objections.h"
+#include "repair/torch_set.h"
 
 namespace nvpe::repair {
+namespace {
+
+// Those that hold now, or whose package is absent. A plan is not to blame for the others.
+std::vector<Requirement> pins_of_project(const Context& context) {
+  std::vector<Requirement> pins;
+  for (const ProjectRequirement& listed : context.project.requirements) {
+    const Requirement& pin = listed.requirement;
+    const Distribution* present = context.original.examined.distribution(pin.name);
+    if (!pin.range.empty() && !pin.is_conditional && (present == nullptr || is_in_range(present->version, pin.range)))
+      pins.push_back(pin);
+  }
+  return pins;
+}
+
+}  // namespace
 
 std::optional<Plan> Planner::plan_for(const Goal& goal) {
   managers_.tools.context.show_progress(tr("Asking the package manager for a plan..."));
-  Plan plan{goal};
+  std::optional<Plan> plan = plan_with_bounds(goal, {});
+  if (!plan || !plan->overrides_a_pin()) return plan;
+  // A resolver may also move a pinned package that it could have left alone.
+  std::vector<std::string> pins;
+  std::vector<std::string> other_pins;
+  for (const Requirement& pin : pins_of_project(managers_.tools.context)) {
+    pins.push_back(pin.text());
+    if (std::ranges::count(goal.request.wanted, pin.name, name_in_requirement) == 0) other_pins.push_back(pin.text());
+  }
+  std::optional<Plan> within = plan_with_bounds(goal, pins);
+  if (!within && !other_pins.empty() && other_pins != pins) within = plan_with_bounds(goal, other_pins);
+  return within ? within : plan;
+}
+
+std::optional<PackageChanges> Planner::look_up(Question question) {
+  managers_.tools.context.show_progress(tr("Asking the package manager for a plan..."));
+  if (purpose_ == Purpose::command) question.wheels_only = native_packages(examined_);
+  WheelInstaller* installer = managers_.installer(Source::index);
+  return installer != nullptr ? installer->resolve(question) : std::nullopt;
+}
+
+std::optional<Plan> Planner::plan_with_bounds(Goal goal, const std::vector<std::string>& bounds) {
   PackageRequest rest = goal.request;
+  add_all(rest.bounds, bounds);
+  if (purpose_ == Purpose::command) {
+    if (std::optional<Message> obstacle = move_torch_as_a_set(rest, managers_.tools.context.original)) {
+      objection_ = std::move(*obstacle);
+      return std::nullopt;
+    }
+  }
+  Plan plan{std::move(goal)};
+  plan.torch_backend = rest.torch_backend;
   // What conda installed is changed by conda.
   std::erase_if(rest.wanted, [&](const std::string& wanted) {
     const Distribution* package = condas(name_in_requirement(wanted));
@@ -32,16 +78,25 @@ std::optional<Plan> Planner::plan_for(const Goal& goal) {
   for (const std::string& name : rest.remove) {
     if (plan.change_of(name) == nullptr) plan.changes.push_back({name, examined_.distribution(name)->version, ""});
   }
-  for (PackageChange& change : plan.changes) {
-    const Distribution* package = package_changed_by(change, examined_);
-    const auto reason = goal.reasons.find(package != nullptr ? package->name : normal_name(change.name));
-    change.reason = reason != goal.reasons.end() ? reason->second : Message();
-  }
+  describe_changes(plan);
   if (const std::optional<Message> objection = objection_to(plan, examined_)) {
     objection_ = *objection;
     return std::nullopt;
   }
   return plan.is_empty() ? std::nullopt : std::optional(std::move(plan));
+}
+
+void Planner::describe_changes(Plan& plan) const {
+  const std::vector<Requirement> pins = pins_of_project(managers_.tools.context);
+  for (PackageChange& change : plan.changes) {
+    const Distribution* package = package_changed_by(change, examined_);
+    const std::string name = package != nullptr ? package->name : normal_name(change.name);
+    const auto reason = plan.goal.reasons.find(name);
+    change.reason = reason != plan.goal.reasons.end() ? reason->second : Message();
+    const auto pin = std::ranges::find(pins, name, &Requirement::name);
+    if (pin != pins.end() && !change.to.empty() && !is_in_range(change.to, pin->range))
+      change.overridden_pin = pin->text();
+  }
 }
 
 void Planner::add_sizes(Plan& plan) {
@@ -50,7 +105,7 @@ void Planner::add_sizes(Plan& plan) {
     std::ranges::copy_if(plan.changes, std::back_inserter(downloads),
                          [&](const PackageChange& change) { return change.source == source && !change.to.empty(); });
     if (downloads.empty()) continue;
-    managers_.installer(source, plan.goal.request.torch_backend)->add_sizes(downloads);
+    managers_.installer(source, plan.torch_backend)->add_sizes(downloads);
     for (const PackageChange& sized : downloads)
       std::ranges::find(plan.changes, sized.name, &PackageChange::name)->bytes = sized.bytes;
   }
@@ -83,7 +138,10 @@ bool Planner::add_wheels(PackageRequest& request, Plan& plan) {
   Wish wish{request.wanted, request.bounds, {request.remove.begin(), request.remove.end()}, request.is_guess};
   for (const PackageChange& change : plan.changes) wish.leaving.insert(change.name);
   WheelInstaller* installer = managers_.installer(Source::index);
-  const auto resolved = installer != nullptr ? least_changes(*installer, wish, examined_) : std::nullopt;
+  if (installer == nullptr) return false;
+  std::optional<PackageChanges> resolved = least_changes(*installer, wish, examined_);
+  wish.may_build = !resolved && purpose_ == Purpose::command;
+  if (wish.may_build) resolved = least_changes(*installer, wish, examined_);
   return resolved && add_resolved(*resolved, Source::index, request, plan);
 }
 
@@ -103,7 +161,7 @@ bool Planner::add_reinstalls(const PackageRequest& request, Plan& plan) {
   WheelInstaller* installer = managers_.installer(Source::index);
   if (installer == nullptr) return false;
   // This fails for a version that has no wheel, which a trial can still build.
-  const auto found = checks_reinstalls_ ? installer->resolve({pins_of(again), {}, true}) : std::nullopt;
+  const auto found = purpose_ == Purpose::preview ? installer->resolve({pins_of(again), {}, true}) : std::nullopt;
   for (const PackageChange& wheel : found.value_or(PackageChanges{})) {
     const auto same = std::ranges::find(again, wheel.name, &PackageChange::name);
     if (same != again.end()) same->url = wheel.url;

@@ -16,15 +16,22 @@ namespace {
 // The network or the disk would fail the next download too.
 constexpr int kMostFailedDownloads = 2;
 
-Result first_check(const Context& context, const Workspace& workspace, Judge& judge, Dialogue& dialogue) {
-  const Health health = judge.assess({Subject::Kind::original, context.original, workspace.python()});
-  if (health.diagnosis().has_problem()) dialogue.show_problems(health.diagnosis().findings);
+Result first_check(const Context& context, Workspace& workspace, Judge& judge, Dialogue& dialogue) {
+  const Health health = judge.assess({Subject::Kind::original, context.original, workspace.python(), workspace});
+  if (!health.command() && health.has_problem()) dialogue.show_problems(health.diagnosis().findings);
   return {health, health};
 }
 
 // The next `uv run` or the like would undo a repair.
 bool has_work(const Context& context, const Result& result) {
-  return result.before.diagnosis().has_problem() && !context.original.examined.manager.has_lock_file();
+  return result.before.has_problem() && !context.original.examined.manager.has_lock_file();
+}
+
+Managers::Need need_of(const Context& context, const Judge& judge) {
+  if (judge.runs_a_command()) return Managers::Need::many_dry_runs;
+  // An alternative that is never tried could cost a GPU build's gigabytes.
+  const bool may_want_gpu_build = !context.original.gpus.empty() && !context.original.examined.frameworks.empty();
+  return may_want_gpu_build ? Managers::Need::light_dry_runs : Managers::Need::nothing;
 }
 
 class Repair {
@@ -35,9 +42,8 @@ class Repair {
         judge_(judge),
         dialogue_(dialogue),
         workspace_(context, context.keeps_trial_outside() ? context.temporary_folder : folder.path(), folder.path()),
-        // An alternative that is never tried could cost a GPU build's gigabytes.
-        managers_(context, workspace_, !context.original.gpus.empty() && !context.original.examined.frameworks.empty()),
-        planner_(managers_, false),
+        managers_(context, workspace_, need_of(context, judge)),
+        planner_(managers_, judge.runs_a_command() ? Planner::Purpose::command : Planner::Purpose::imports),
         staging_(managers_),
         result_(first_check(context, workspace_, judge, dialogue)) {}
 
@@ -55,12 +61,14 @@ class Repair {
 
  private:
   void search_and_apply() {
-    if (has_goals(result_.before) && !agrees(dialogue_.may_try())) return;
+    if (judge_.has_goals(result_.before) && !agrees(dialogue_.may_try())) return;
     const SearchSteps steps{[this](const Goal& goal) { return plan_for(goal); },
                             [this](const Plan& plan) { return try_plan(plan); },
                             [this] { return is_declined() || failed_downloads_ == kMostFailedDownloads; },
-                            [this](const Message& news) { report(news); }};
-    const std::optional<Attempt> best = Search(steps, result_.before, has_gpu()).run();
+                            [this](const Message& news) { report(news); },
+                            [this](const Question& question) { return look_up(question); }};
+    const std::optional<Attempt> best = judge_.search(steps, result_.before);
+    if (best && best->plan.is_empty()) result_.after = best->health;  // the failure did not come again
     if (best && applied_ && applied_->plan().results() == best->plan.results()) return commit(best->health);
     roll_back();
     // Declining an attempt without a trial does not decline what has already worked in one.
@@ -70,6 +78,11 @@ class Repair {
   std::optional<Plan> plan_for(const Goal& goal) {
     roll_back();
     return planner_.plan_for(goal);
+  }
+
+  std::optional<PackageChanges> look_up(const Question& question) {
+    roll_back();
+    return planner_.look_up(question);
   }
 
   std::optional<Health> try_plan(const Plan& plan) {
@@ -99,10 +112,10 @@ class Repair {
     if (!agrees(dialogue_.may_try_in_place(result_.proposal, reason))) return std::nullopt;
     fixes_[plan.results()] = result_.proposal.fixes;
     judge_.prepare_for_changes();
-    if (!applied_->install(StagedFiles::copy)) return give_up(managers_.tools.obstacle());
+    if (!install(StagedFiles::copy)) return give_up(managers_.tools.obstacle());
     Health health = judge_.assess(applied_->read_environment());
     // The search plans against the original, so the change stays only if nothing is left to try.
-    if (!health.is_better_than(result_.before) || has_goals(health)) roll_back();
+    if (!health.is_better_than(result_.before) || judge_.has_goals(health)) roll_back();
     return health;
   }
 
@@ -112,10 +125,12 @@ class Repair {
     for (const Finding& finding : best.health.diagnosis().findings) {
       if (!problems_in(finding).empty()) proposal.left.push_back(finding);
     }
-    if (proposal.is_empty()) return;
+    proposal.command = best.health.command();
+    if (proposal.is_empty() || (best.plan.is_empty() && proposal.command && !proposal.command->leads.suspects_own_fixes))
+      return;
     if (!prepare(std::move(proposal))) return report(managers_.tools.obstacle());
     if (!agrees(dialogue_.may_apply(result_.proposal))) return;
-    if (!applied_->install(StagedFiles::move)) {
+    if (!install(StagedFiles::move)) {
       roll_back();
       return report(managers_.tools.obstacle());
     }
@@ -137,6 +152,13 @@ class Repair {
     return true;
   }
 
+  bool install(StagedFiles how) {
+    if (!applied_->install(how)) return false;
+    // These need no backup, and the check that follows would wait for them.
+    for (const std::string& lock : result_.proposal.fixes.locks) context_.remove_stale_lock(lock);
+    return true;
+  }
+
   void commit(const Health& health) {
     OwnFixes& fixes = result_.proposal.fixes;
     std::vector<std::string> others = fixes.libraries;
@@ -151,11 +173,11 @@ class Repair {
     result_.ending = Result::Ending::applied;
     result_.after = health;
     for (const std::string& path : others) context_.patch(path, false);
-    for (const std::string& lock : fixes.locks) context_.remove_stale_lock(lock);
     fixes.libraries = applied_->patched();
     add_all(fixes.libraries, others);
     try {
-      if (!others.empty() || !fixes.locks.empty()) result_.after = judge_.assess(applied_->read_environment());
+      const bool is_checked = health.command() ? !result_.proposal.plan.is_empty() : others.empty() && fixes.locks.empty();
+      if (!is_checked) result_.after = judge_.assess(applied_->read_environment());
     } catch (const Interrupted& stop) {
       dialogue_.report(verbatim(stop.what()));  // the repair is in effect, and must still be reported
     }
@@ -183,8 +205,6 @@ class Repair {
     result_.ending = answer ? Result::Ending::unchanged : Result::Ending::declined;
     return answer;
   }
-  bool has_gpu() const { return !context_.original.gpus.empty(); }
-  bool has_goals(const Health& health) const { return !goals_for(health.diagnosis().findings, has_gpu()).empty(); }
   bool is_declined() const { return result_.ending == Result::Ending::declined; }
 
   const Context& context_;
@@ -207,8 +227,8 @@ Result preview(const Context& context, Judge& judge, Dialogue& dialogue) {
   Workspace workspace(context, context.temporary_folder);
   Result result = first_check(context, workspace, judge, dialogue);
   if (!has_work(context, result)) return result;
-  Managers managers(context, workspace, true);
-  Planner planner(managers, true);
+  Managers managers(context, workspace, Managers::Need::light_dry_runs);
+  Planner planner(managers, Planner::Purpose::preview);
   const SearchSteps steps{[&](const Goal& goal) { return planner.plan_for(goal); }, {}, [] { return false; }, {}};
   result.proposal.plan = Search(steps, result.before, !context.original.gpus.empty()).first_plan().value_or(Plan{});
   result.proposal.fixes = own_fixes_for(context.original);

@@ -24,15 +24,23 @@ std::optional<Attempt> Search::run() {
 
 bool Search::search_from(const Attempt& base, int depth) {
   const std::vector<Alternatives> all = goals_for(base.health.diagnosis().findings, has_gpu_);
+  std::vector<std::pair<Goal, Plan>> outside_pins;
   for (std::deque waiting(all.begin(), all.end()); !waiting.empty();) {
     Alternatives alternatives = std::move(waiting.front());
     waiting.pop_front();
     Alternatives older;
     for (auto& [step, plan] : smallest_plans(base.plan, alternatives)) {
-      if (!try_from(base, depth, step, std::move(plan), older)) return false;
+      if (plan.overrides_a_pin() && !base.plan.overrides_a_pin()) {
+        outside_pins.emplace_back(std::move(step), std::move(plan));
+      } else if (!try_from(base, depth, step, std::move(plan), older)) {
+        return false;
+      }
     }
     if (!older.empty()) waiting.push_front(std::move(older));
     if (!alternatives.empty()) waiting.push_front(std::move(alternatives));
+  }
+  for (auto& [step, plan] : outside_pins) {
+    if (Alternatives unused; !try_from(base, depth, step, std::move(plan), unused)) return false;
   }
   return true;
 }

@@ -1,30 +1,14 @@
 // Tries plans one after another, and keeps the best. It changes nothing itself.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "repair/health.h"
-#include "repair/plan.h"
+#include "repair/judge.h"
 
 namespace nvpe::repair {
-
-struct Attempt {
-  Plan plan;
-  Health health;
-};
-
-struct SearchSteps {
-  // Nothing if no package manager can meet the goal.
-  std::function<std::optional<Plan>(const Goal&)> plan_for;
-  // What the judge makes of the environment with that plan. Nothing if it could not be tried, or was refused.
-  std::function<std::optional<Health>(const Plan&)> try_plan;
-  std::function<bool()> must_stop;
-  std::function<void(const Message&)> report;
-};
 
 class Search {
  public:

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/env/names.h"
 #include "repair/sitecustomize_script.h"
+#include "repair/watch_command_script.h"
 
 namespace nvpe::repair {
 namespace {
@@ -24,6 +25,7 @@ Workspace::Workspace(const Context& context, const std::string& parent, const st
     path_ = join_path(top_, std::to_string(number));
   create_folders(disk_, at("startup/bytecode"));
   write("startup/sitecustomize.py", kSitecustomizeScript);
+  write("startup/_nvpe_watch.py", kWatchCommandScript);
   const std::string users = context.original.machine.variable("PYTHONPATH");
   python_.variables["PYTHONPATH"] = users.empty() ? at("startup") : formatted("{};{}", at("startup"), users);
   python_.variables["NVPE_TRIAL"] = "";

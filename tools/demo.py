@@ -10,6 +10,7 @@ from tools.workers import install_real_wheel, running_job
 
 VENV = r"D:\envs\lab"
 DLL = rf"{VENV}\Lib\site-packages\ctranslate2\ctranslate2.dll"
+WHEELS = r"D:\wheels"
 
 
 def heading(text: str) -> None:
@@ -88,19 +89,23 @@ def show_effect(wine: Prefix) -> None:
     expect(before.returncode != 0 and after.returncode == 0, "the load to fail before the patch and succeed after it")
 
 
+def offline_variables(wine: Prefix) -> dict[str, str]:
+    # NumPy needs Microsoft's own C runtime, which this Python brings.
+    runtime = {"WINEDLLOVERRIDES": wine.environment["WINEDLLOVERRIDES"] + ";ucrtbase=n,b"}
+    return runtime | {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": WHEELS, "PIP_COMPILE": "0"}
+
+
 def repair(wine: Prefix) -> None:
     heading("9. Another failure: pip gives h5py 3.10 a NumPy that it was not built for")
-    venv, wheels = r"D:\envs\course", r"D:\wheels"
+    venv = r"D:\envs\course"
     for name in ("h5py-wheel", "numpy-1-wheel", "numpy-2-wheel"):
         wheel = next(deps.need(name).glob("*.whl"))
-        wine.put(rf"{wheels}\{wheel.name}", wheel.read_bytes())
+        wine.put(rf"{WHEELS}\{wheel.name}", wheel.read_bytes())
     wine.make_venv(venv)
     show(
-        wine.pip(venv, "install", "--no-compile", "--no-index", "--find-links", wheels, "h5py").stdout.splitlines()[-1]
+        wine.pip(venv, "install", "--no-compile", "--no-index", "--find-links", WHEELS, "h5py").stdout.splitlines()[-1]
     )
-    # NumPy needs Microsoft's own C runtime, which this Python brings.
-    variables = {"WINEDLLOVERRIDES": wine.environment["WINEDLLOVERRIDES"] + ";ucrtbase=n,b"}
-    variables |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": wheels, "PIP_COMPILE": "0"}
+    variables = offline_variables(wine)
     job = ["run", rf"{venv}\Scripts\python.exe", "-c", "import h5py; print('h5py', h5py.__version__, 'works')"]
 
     heading('10. nvpectl run python -c "import h5py"')
@@ -116,6 +121,25 @@ def repair(wine: Prefix) -> None:
     expect(repaired.returncode == 0 and again.returncode == 0, "the repaired environment to work")
 
 
+def repair_old_project(wine: Prefix) -> None:
+    heading("13. An old project: every package can be imported, but its script was written for NumPy 1")
+    venv, script = r"D:\envs\thesis", r"D:\thesis\train.py"
+    wine.put(script, b"import numpy as np\n\nbest_loss = np.Inf\nprint('training starts with', best_loss)\n")
+    wine.make_venv(venv)
+    wine.pip(venv, "install", "--no-compile", "--no-index", "--find-links", WHEELS, "numpy")
+    command = [rf"{venv}\Scripts\python.exe", script]
+    failed = wine.ctl("run", *command, variables=offline_variables(wine))
+    show(failed.stderr)
+    expect(failed.returncode == 1 and "nvpectl repair -- " in failed.stderr, "the script to fail")
+    heading("14. nvpectl repair --yes -- python train.py")
+    repaired = wine.ctl("repair", "--yes", "--", *command, variables=offline_variables(wine))
+    show(repaired.stdout + repaired.stderr)
+    heading("15. python train.py")
+    again = wine.run(*command, variables=offline_variables(wine))
+    show(again.stdout + again.stderr)
+    expect(repaired.returncode == 0 and again.returncode == 0, "the script to work")
+
+
 def main() -> None:
     print("==> Starting a Wine prefix", flush=True)
     with Prefix() as wine:
@@ -124,6 +148,7 @@ def main() -> None:
         show_top(wine)
         show_effect(wine)
         repair(wine)
+        repair_old_project(wine)
     print("\nAll of this ran under Wine. On real Windows, `nvpectl selftest` measures what Wine cannot show.")
 
 

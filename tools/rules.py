@@ -51,6 +51,7 @@ class Rule:
     stated: str = ""
     hidden_by: list[str] = field(default_factory=list)
     wanted: list[str] = field(default_factory=list)
+    sets: str = ""
     otherwise: list[Advice] = field(default_factory=list)
     about: list[str] = field(default_factory=list)
     crash: str = "none"
@@ -193,6 +194,7 @@ def initialiser(rule: Rule, shared: Shared, arrays: Arrays) -> str:
         "fix": arrays.advice(rule.fix),
         "otherwise": arrays.advice(rule.otherwise),
         "wanted": arrays.texts(rule.wanted),
+        "sets": literal(rule.sets),
     }
     return "{" + ", ".join(f".{name} = {value}" for name, value in fields.items()) + "},\n"
 

@@ -6,6 +6,9 @@
 #include "cli/notices/session.h"
 #include "cli/output/answer.h"
 #include "cli/output/output.h"
+#include "client/files/typed_path.h"
+#include "client/typed_command.h"
+#include "core/base/path.h"
 #include "core/base/text.h"
 #include "platform/notices.h"
 #include "platform/programs.h"
@@ -16,6 +19,11 @@ namespace {
 class Menu {
  public:
   explicit Menu(CommonOptions options) : options_(std::move(options)) {}
+
+  void open(const std::string& typed) {
+    const std::string path = typed_path(typed);
+    is_script_or_notebook(path) ? attempt([&] { repair_script(path); }) : check(typed);
+  }
 
   void check(const std::string& environment) {
     answer_.say(tr("Checking {path}...", {{"path", environment}}));
@@ -59,7 +67,27 @@ class Menu {
   }
 
  private:
-  std::vector<std::string> list_choices() const {
+  void repair_script(const std::string& script) {
+    if (!is_on_disk(script)) throw Failure(Exit::bad_usage, tr("{path} does not exist", {{"path", script}}));
+    RepairOptions repair{options_};
+    repair.command = {script};
+    repair.command_folder = parent_of(script);
+    repair.environment = environment_beside(script);
+    if (repair.environment.empty()) repair.environment = ask_for_environment();
+    if (repair.environment.empty()) return;
+    run_repair(repair);
+    pause();
+  }
+
+  // Empty if the user gives none.
+  std::string ask_for_environment() {
+    const std::vector<std::string> environments = list_environments();
+    const std::string reply = reply_to(tr("Which environment does the script run in? Type its number or its path:"));
+    const auto number = static_cast<std::size_t>(leading_number(reply).value_or(0));
+    return reply == std::to_string(number) && number >= 1 && number <= environments.size() ? environments[number - 1] : reply;
+  }
+
+  std::vector<std::string> list_environments() const {
     const notify::NoticeRecord record = own_notices().read();
     std::vector<std::string> environments = own_environments();
     // Those that a notice was about come first.
@@ -77,7 +105,13 @@ class Menu {
     }
     print_table(rows, {0});
     answer_.say();
+    return environments;
+  }
+
+  std::vector<std::string> list_choices() const {
+    std::vector<std::string> environments = list_environments();
     answer_.say(tr("To check an environment, type its number. If it is not listed, type its path."));
+    answer_.say(tr("To repair a script or notebook that fails, drag it into this window."));
     print_table(Table{
         {verbatim("  M"), tr("Show the memory that running jobs use")},
         {verbatim("  N"), tr("List your notices")},
@@ -100,7 +134,7 @@ class Menu {
         print_whether_silenced();
       });
     }
-    if (reply.find_first_not_of("0123456789") != std::string::npos) return check(reply);
+    if (reply.find_first_not_of("0123456789") != std::string::npos) return open(reply);
     const auto number = static_cast<std::size_t>(leading_number(reply).value_or(0));
     if (number >= 1 && number <= environments.size()) return check(environments[number - 1]);
     answer_.say(tr("There is no environment with the number {number}.", {{"number", reply}}), Tone::warning);
@@ -151,7 +185,7 @@ Exit run_menu(const MenuOptions& options) {
                   tr("menu is interactive and has no JSON output. Use doctor --json or notices --json"));
   Menu menu(options);
   if (options.top) menu.show_jobs();
-  if (!options.environment.empty()) menu.check(options.environment);
+  if (!options.environment.empty()) menu.open(options.environment);
   menu.run();
   return exit_code_for({});
 }

@@ -5,6 +5,7 @@
 
 #include "cli/output/output.h"
 #include "core/base/message.h"
+#include "core/base/shell.h"
 #include "core/base/text.h"
 #include "platform/machine.h"
 
@@ -72,6 +73,11 @@ std::vector<std::string> wrapped(std::string_view text, std::size_t width) {
   }
   lines.back() += trimmed(text);
   return lines;
+}
+
+Message advice_to_try_the_program(const std::string& environment) {
+  return tr("Your own program was not tried. If it fails, put its command after the two hyphens: {command}",
+            {{"command", shell_command(formatted("nvpectl repair {} -- python train.py", as_argument(environment)))}});
 }
 
 bool is_at_console() {

@@ -39,6 +39,9 @@ class Answer {
   bool has_colour_;
 };
 
+// After a check that found nothing, since no import shows whether the user's own code works.
+Message advice_to_try_the_program(const std::string& environment);
+
 bool is_at_console();
 // No, unless somebody at a console says yes.
 bool ask_yes_or_no(const Message& question);

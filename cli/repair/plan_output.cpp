@@ -36,6 +36,13 @@ Message step_of(const PackageChange& change) {
                                : tr("Upgrade {package} {old} to {new} ({size}).", values);
 }
 
+Message step_of(const EnvironmentVariable& variable) {
+  const NamedValues values{{"variable", variable.name}, {"value", variable.value}};
+  if (variable.value.empty()) return tr("Clear {variable} for this environment's Python.", values);
+  return variable.is_prepended ? tr("Add {value} to {variable} for this environment's Python.", values)
+                               : tr("Set {variable}={value} for this environment's Python.", values);
+}
+
 Message reason_for(const PackageChange& change) {
   return change.reason.empty() ? tr("The other changes require it.") : change.reason;
 }
@@ -57,6 +64,9 @@ Message summary_of(const repair::Plan& plan) {
     parts.push_back(change.to.empty() ? tr("no {package}", {{"package", change.name}})
                                       : verbatim(formatted("{} {}", change.name, change.to)));
   for (const std::string& folder : plan.dll_folders()) parts.push_back(tr("the DLLs in {path}", {{"path", folder}}));
+  for (const EnvironmentVariable& variable : plan.goal.variables)
+    parts.push_back(verbatim(formatted("{}={}", variable.name, variable.value)));
+  if (plan.goal.compiler) parts.push_back(verbatim("MSVC " + plan.goal.compiler->toolset));
   return some_of(parts, 4);
 }
 
@@ -65,9 +75,18 @@ Messages lines_of(const repair::Proposal& proposal) {
   Messages lines;
   for (const PackageChange& change : plan.changes)
     lines.push_back(tr("{step} Reason: {reason}", {{"step", step_of(change)}, {"reason", reason_for(change)}}));
+  for (const PackageChange& change : plan.changes) {
+    if (!change.overridden_pin.empty())
+      lines.push_back(tr("{package} {version} is outside the project's requirement {pin}. No fix was found within it.",
+                         {{"package", change.name}, {"version", change.to}, {"pin", change.overridden_pin}}));
+  }
+  for (const EnvironmentVariable& variable : plan.goal.variables) lines.push_back(step_of(variable));
+  if (const std::optional<repair::Compiler>& compiler = plan.goal.compiler)
+    lines.push_back(tr("Set up MSVC {toolset} for this environment's Python, as {script} does.",
+                       {{"toolset", compiler->toolset}, {"script", compiler->script}}));
   if (std::ranges::count(plan.changes, Source::torch_index, &PackageChange::source) > 0)
     lines.push_back(tr("Your own index lacks this build of torch, so it comes from PyTorch's index for {backend}.",
-                       {{"backend", plan.goal.request.torch_backend}}));
+                       {{"backend", plan.torch_backend}}));
   for (const std::string& folder : plan.dll_folders())
     lines.push_back(tr("Add a .pth file that makes Python look for DLLs in {path}.", {{"path", folder}}));
   if (!proposal.fixes.libraries.empty())
@@ -95,6 +114,7 @@ Json plan_json(const repair::Proposal& proposal) {
                      {"to", or_null(change.to)},
                      {"bytes", or_null(change.bytes)},
                      {"reason", reason_for(change).english()}});
+    if (!change.overridden_pin.empty()) steps.back()["overrides_pin"] = change.overridden_pin;
     if (change.source != Source::conda) continue;
     steps.back()["from_build"] = change.from.empty() ? Json() : Json(change.from_build.text());
     steps.back()["to_build"] = change.to.empty() ? Json() : Json(change.to_build.text());
@@ -102,6 +122,10 @@ Json plan_json(const repair::Proposal& proposal) {
   const auto add = [&](const char* action, const std::vector<std::string>& paths) {
     for (const std::string& path : paths) steps.push_back({{"action", action}, {"path", path}});
   };
+  for (const EnvironmentVariable& variable : proposal.plan.goal.variables)
+    steps.push_back({{"action", "set-variable"}, {"name", variable.name}, {"value", or_null(variable.value)}});
+  if (const std::optional<repair::Compiler>& compiler = proposal.plan.goal.compiler)
+    steps.push_back({{"action", "use-compiler"}, {"path", compiler->script}, {"toolset", compiler->toolset}});
   add("add-dll-folder", proposal.plan.dll_folders());
   add("patch", proposal.fixes.libraries);
   add("remove-lock", proposal.fixes.locks);

@@ -19,6 +19,9 @@ struct Program {
   std::string folder{};
   std::chrono::seconds time_limit = std::chrono::hours(1);
   bool keeps_admin_rights = false;  // only for a step that runs none of an environment's code
+  // Asked a few times a second, and never while a taker runs.
+  // Once it is true, the program is ended as if it had run out of time.
+  std::function<bool()> must_end{};
 };
 
 struct EndedProgram {

@@ -26,6 +26,7 @@ struct EndedCommand {
   bool has_closed_streams_in_use = false;  // they could not be kept open for a program that still runs
   std::uint64_t peak_commit = 0;           // zero if unknown
   std::string last_output{};               // a bounded tail; if the two streams are separate, standard error comes last
+  std::string typed{};                     // the command line, as the user typed it
 };
 
 // A venv's python.exe, which only starts its base Python and waits for it.

@@ -83,6 +83,12 @@ std::vector<std::string> visual_studios(Disk& disk, const MachineFacts& machine)
 
 }  // namespace
 
+Toolkit toolkit_in(Disk& disk, const std::string& folder) {
+  Toolkit toolkit{.folder = folder, .found_by = {}, .version = {}};
+  read_toolkit(disk, toolkit);
+  return toolkit;
+}
+
 Toolchain find_toolchain(Disk& disk, const MachineFacts& machine) {
   const std::vector<std::string> path = search_path(machine, "PATH");
   Toolchain toolchain;

@@ -22,6 +22,7 @@ struct Toolchain {
   std::vector<std::string> vcvars;  // of each Visual Studio that has the C++ tools
 };
 
+Toolkit toolkit_in(Disk& disk, const std::string& folder);
 Toolchain find_toolchain(Disk& disk, const MachineFacts& machine);
 
 // Why nvcc would refuse this MSVC, or empty.

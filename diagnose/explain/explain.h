@@ -9,6 +9,7 @@
 #include "core/base/verdict.h"
 #include "diagnose/explain/cause.h"
 #include "diagnose/explain/ending.h"
+#include "diagnose/explain/frame.h"
 #include "diagnose/explain/log_text.h"
 
 namespace nvpe {
@@ -19,6 +20,8 @@ struct EndingError {
   std::string raised_by;  // a package, or the name of a file of the program's own; empty if the log does not tell
   bool is_programs_own = false;
   bool is_rejected_call = false;  // the traceback stops at the caller, so the function may be a package's
+  std::string text{};             // the message, with the lines that go on from it
+  Frames frames{};                // from the program's start, through each exception that wraps this one
 
   std::string title() const { return type.empty() || message.empty() ? type + message : type + ": " + message; }
 };

@@ -51,13 +51,16 @@ std::optional<Frame> parse_frame(std::string_view line) {
       Pattern(R"(^[\s"]*(<ipython-input[^>]*>|(?:[A-Za-z]:|~|/).*\.py) in ([\w<>.]+))"),  // IPython before 8
       Pattern(R"(^\|\s*(\S.*\.py):\d+ in (\S+))"),                                        // rich
       Pattern(R"(^(\S.*\.py):\d+:(?: in (\S+))?\s*$)")};                                  // pytest
+  static const Pattern number(R"((?:, line |\.py:)(\d{1,8}))");
   if (!contains(line, ".py") && !contains(line, "File ") && !contains(line, " In") && !contains(line, "<ipython"))
     return std::nullopt;
   for (const Pattern& form : forms) {
     const std::optional<Groups> groups = form.find(line);
     if (!groups) continue;
     // IPython names no function for a module's own code.
-    return Frame{std::string(groups->at(1)), std::string(groups->at(2).empty() ? "<module>" : groups->at(2))};
+    return Frame{.path = std::string(groups->at(1)),
+                 .function = std::string(groups->at(2).empty() ? "<module>" : groups->at(2)),
+                 .line = leading_number(number.first(line)).value_or(0)};
   }
   return std::nullopt;
 }

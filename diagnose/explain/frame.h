@@ -12,6 +12,7 @@ struct Frame {
   std::string path;
   std::string function{};
   std::string source{};
+  int line = 0;  // zero if the log does not show it
 
   // The folder in site-packages that holds it, as "matplotlib"; empty if there is none.
   std::string package() const;

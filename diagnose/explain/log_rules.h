@@ -49,6 +49,8 @@ struct LogRule {
   std::span<const RuleAdvice> fix;           // the next step
   std::span<const RuleAdvice> otherwise;     // what else to try, which --verbose shows
   std::span<const std::string_view> wanted;  // requirements that `repair` may try, one at a time
+  // A variable that `repair` may set, as "NAME=value". Never one that hides a wrong result or turns off a check.
+  std::string_view sets;
 };
 
 struct FactPattern {

@@ -5,6 +5,7 @@
 
 #include "core/base/message.h"
 #include "core/base/path.h"
+#include "core/base/shell.h"
 #include "core/base/text.h"
 #include "core/machine/windows_events.h"
 
@@ -42,6 +43,13 @@ bool is_worth_explaining(const EndedCommand& ended, const Explanation& explanati
       failure_code(ended) == Ending::kByCtrlC || (explanation.error && explanation.error->type == "KeyboardInterrupt");
   const auto is_stale_lock = [](const Cause& cause) { return cause.id == FindingId::jit_stale_lock; };
   return !was_interrupted || std::ranges::any_of(explanation.findings, is_stale_lock);
+}
+
+std::string repair_command_for(const EndedCommand& ended) {
+  if (ended.pythons.empty()) return {};
+  // Any other command shows by itself which environment it runs in.
+  const std::string environment = ended.is_batch_file ? as_argument(environment_that_ran(ended)) + ' ' : "";
+  return formatted("nvpectl repair {}-- {}", environment, ended.typed);
 }
 
 void add_memory_use(Explanation& explanation, const EndedCommand& ended) {

@@ -23,6 +23,9 @@ std::string environment_that_ran(const EndedCommand& ended);
 // Ctrl+C needs no explanation, unless the user pressed it because the job hung on a stale lock.
 bool is_worth_explaining(const EndedCommand& ended, const Explanation& explanation);
 
+// The `nvpectl repair` command line for it. Empty if no Python ran.
+std::string repair_command_for(const EndedCommand& ended);
+
 // Adds the number of workers and the peak commit to each cause that is about memory.
 void add_memory_use(Explanation& explanation, const EndedCommand& ended);
 

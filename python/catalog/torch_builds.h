@@ -1,16 +1,19 @@
 // PyTorch's own builds, and the versions of its companions that go with each.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/machine/facts.h"
 
 namespace nvpe {
 
 constexpr std::string_view kTorch = "torch";
+constexpr std::string_view kXformers = "xformers";
 // torch requires the first on Linux, and the second is its build for Windows.
 constexpr std::string_view kTriton = "triton";
 constexpr std::string_view kTritonForWindows = "triton-windows";
@@ -49,6 +52,26 @@ struct TorchOffer {
 // A build for this GPU and Python, and if possible for this driver and of the version that is installed.
 std::optional<TorchOffer> torch_offer(Capability gpu, const Driver& driver, std::string_view python,
                                       std::string_view installed);
+
+struct TorchNeeds {
+  std::map<std::string, std::string> ranges;  // on torch and its companions, by name
+  std::string python;
+  std::string installed{};  // empty if torch is not installed
+  bool needs_cuda = false;
+  std::vector<Gpu> gpus{};
+  Version driver_cuda{};
+
+  // Whether that release of torch and its companions are within the ranges.
+  bool admits(std::string_view torch) const;
+};
+
+// The release that meets the needs and is nearest to the installed one, or else the newest. Unless it needs CUDA, it
+// has no backend.
+std::optional<TorchOffer> nearest_torch(const TorchNeeds& needs);
+// The version of xformers that was built for this torch. Empty if unknown.
+std::string xformers_for(std::string_view torch);
+// On Windows, these releases were built for NumPy 1.
+constexpr std::string_view kTorchesForNumpy1 = "<2.4.1";
 
 // The version of torchvision, torchaudio or triton-windows for this torch, as "0.13.1" or "3.2.*". Empty if unknown.
 std::string companion_version(std::string_view companion, std::string_view torch);

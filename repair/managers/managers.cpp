@@ -7,7 +7,7 @@ WheelInstaller* Managers::installer(Source source, const std::string& torch_back
   const bool has_uv = context.runner.find_program("uv").has_value();
   const bool prefers_uv = has_uv && context.original.examined.environment.kind == EnvironmentKind::uv;
   const std::string backend = source == Source::torch_index ? torch_backend : "";
-  if (backend.empty() && !prefers_uv && pip() != nullptr) return pip();
+  if (backend.empty() && !prefers_uv && pip() != nullptr) return pip_or_its_stand_in();
   if (!has_uv && pip() == nullptr) {
     if (tools.obstacle().empty()) tools.refuse(tr("This environment has no pip, and uv is not on PATH."));
     return nullptr;
@@ -22,8 +22,18 @@ Conda* Managers::conda() {
 }
 
 Pip* Managers::pip() {
-  if (!pip_) pip_ = Pip::find(tools, avoids_downloads_);
+  if (!pip_) pip_ = Pip::find(tools, need_ == Need::light_dry_runs);
   return pip_->get();
+}
+
+WheelInstaller* Managers::pip_or_its_stand_in() {
+  if (need_ != Need::many_dry_runs) return pip();
+  if (!stand_in_) {
+    const std::optional<UvSettings> settings = pip()->settings_for_uv();
+    stand_in_ = settings ? Uv::find(tools, pip(), "", *settings) : nullptr;
+    tools.refuse({});  // pip can do the work too
+  }
+  return *stand_in_ ? static_cast<WheelInstaller*>(stand_in_->get()) : pip();
 }
 
 }  // namespace nvpe::repair

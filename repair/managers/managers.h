@@ -12,8 +12,13 @@ namespace nvpe::repair {
 
 class Managers {
  public:
-  Managers(const Context& context, Workspace& workspace, bool avoids_downloads)
-      : tools(context, workspace), avoids_downloads_(avoids_downloads) {}
+  enum class Need {
+    nothing,
+    light_dry_runs,  // that download no wheel
+    many_dry_runs,   // and by date, so uv stands in for pip where it can be had
+  };
+
+  Managers(const Context& context, Workspace& workspace, Need need) : tools(context, workspace), need_(need) {}
 
   // `torch_backend` matters for Source::torch_index.
   WheelInstaller* installer(Source source, const std::string& torch_backend = {});
@@ -23,8 +28,10 @@ class Managers {
 
  private:
   Pip* pip();
+  WheelInstaller* pip_or_its_stand_in();
 
-  bool avoids_downloads_;
+  Need need_;
+  std::optional<std::unique_ptr<Uv>> stand_in_;
   std::optional<std::unique_ptr<Pip>> pip_;
   std::optional<std::unique_ptr<Conda>> conda_;
   std::map<std::string, std::unique_ptr<Uv>> uvs_;  // by torch backend

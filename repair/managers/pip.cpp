@@ -63,7 +63,9 @@ std::unique_ptr<Pip> Pip::find(Tools& tools, bool avoids_downloads) {
 
 std::optional<PackageChanges> Pip::resolve(const Question& question) {
   const std::string report = tools_.workspace.write("report.json", "");
-  const Program dry_run = with(install_command(tools_.workspace.at("unused")), {"--dry-run", "--report", report});
+  Program dry_run = with(install_command(tools_.workspace.at("unused")), {"--dry-run", "--report", report});
+  // pip before 26 refuses this, and so gives no answer.
+  if (!question.as_of.empty()) dry_run = with(dry_run, {"--uploaded-prior-to", question.as_of + "T23:59:59Z"});
   if (!tools_.run(with(dry_run, arguments_for(question, tools_.workspace)), kLongestDryRun).has_succeeded)
     return std::nullopt;
   return changes_in_report(peek_text(tools_.context.disk, report, kLargestPipReport));
@@ -96,17 +98,24 @@ std::optional<std::string> Pip::fetch(std::string_view name, const std::string& 
   return has_it ? std::optional(prefix) : std::nullopt;
 }
 
+std::optional<UvSettings> Pip::settings_for_uv() {
+  const ToolOutput ended = tools_.run(with(command(), {"config", "list"}), kLongestDryRun);
+  return ended.has_succeeded ? std::optional(uv_settings_from_pip(ended.output)) : std::nullopt;
+}
+
 // The environment's Python runs it, so that it reads that environment's packages and settings.
-Program Pip::install_command(const std::string& prefix) const {
+Program Pip::command() const {
   Program python = with(tools_.workspace.python(), {"-B"});
   if (tools_.context.original.examined.python.is_embedded) python.arguments.emplace_back("-s");
   python.variables["PIP_UPGRADE"] = "";
+  return with(with(python, start_), {"--disable-pip-version-check", "--no-input"});
+}
+
+Program Pip::install_command(const std::string& prefix) const {
   // Each of these overrides a setting that would send the files elsewhere. The volume's top is a root with no effect.
   const Arguments destination{"--no-user", "--target=", "--prefix",
                               prefix,      "--root",    std::string(steps_to(prefix).front())};
-  return with(
-      with(with(python, start_), {"--disable-pip-version-check", "--no-input", "install", "--no-warn-script-location"}),
-      destination);
+  return with(with(command(), {"install", "--no-warn-script-location"}), destination);
 }
 
 }  // namespace nvpe::repair

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "repair/managers/index_settings.h"
 #include "repair/managers/wheel_installer.h"
 
 namespace nvpe::repair {
@@ -19,8 +20,10 @@ class Pip final : public WheelInstaller {
 
   // Installs a tool for our own use, and returns its prefix in the workspace.
   std::optional<std::string> fetch(std::string_view name, const std::string& requirement);
+  std::optional<UvSettings> settings_for_uv();
 
  private:
+  Program command() const;
   Program install_command(const std::string& prefix) const;
 
   Tools& tools_;

@@ -29,6 +29,7 @@ bool breaks_other_pins(const Wish& wish, const ExaminedEnvironment& examined) {
 
 Question basic_question(const Wish& wish, const ExaminedEnvironment& examined) {
   Question question{wish.wanted, wish.bounds};
+  if (wish.may_build) question.wheels_only = native_packages(examined);
   for (const Distribution& package : examined.distributions) {
     if (!package.folder.empty() && examined.distribution(package.name) == &package &&
         !is_named_in(wish, package.name) && !examined.may_move(package))
@@ -61,6 +62,14 @@ Question question_with_met_pins(const Wish& wish, const ExaminedEnvironment& exa
 }
 
 }  // namespace
+
+std::vector<std::string> native_packages(const ExaminedEnvironment& examined) {
+  std::vector<std::string> names;
+  for (const Distribution& package : examined.distributions) {
+    if (!package.libraries.empty()) add_once(names, package.name);
+  }
+  return names;
+}
 
 std::optional<PackageChanges> least_changes(WheelInstaller& installer, const Wish& wish,
                                             const ExaminedEnvironment& examined) {

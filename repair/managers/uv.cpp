@@ -29,7 +29,7 @@ class NewLockRemover {
 
 }  // namespace
 
-std::unique_ptr<Uv> Uv::find(Tools& tools, Pip* pip, std::string torch_backend) {
+std::unique_ptr<Uv> Uv::find(Tools& tools, Pip* pip, std::string torch_backend, UvSettings settings) {
   const std::string fetched = join_path(tools.workspace.at("uv"), "Scripts/uv");
   std::optional<std::string> program = tools.context.runner.find_program("uv");
   if (!program && pip == nullptr) return nullptr;
@@ -37,14 +37,15 @@ std::unique_ptr<Uv> Uv::find(Tools& tools, Pip* pip, std::string torch_backend) 
   if (!program) program = tools.context.runner.find_program(fetched);
   if (!program && pip->fetch("uv", "uv")) program = tools.context.runner.find_program(fetched);
   if (!program) return nullptr;
-  auto uv = std::make_unique<Uv>(tools, *program, std::move(torch_backend));
-  return uv->is_sent_elsewhere() ? nullptr : std::move(uv);
+  auto uv = std::make_unique<Uv>(tools, *program, std::move(torch_backend), std::move(settings));
+  return uv->is_usable() ? std::move(uv) : nullptr;
 }
 
 // Its answer is lines such as " + numpy==1.26.4".
 std::optional<PackageChanges> Uv::resolve(const Question& question) {
   const NewLockRemover lock(tools_.context);
-  const Program dry_run = with(with(command("install"), {"--dry-run"}), arguments_for(question, tools_.workspace));
+  Program dry_run = with(with(command("install"), {"--dry-run"}), arguments_for(question, tools_.workspace));
+  if (!question.as_of.empty()) dry_run = with(dry_run, {"--exclude-newer", question.as_of + "T23:59:59Z"});
   const ToolOutput ended = tools_.run(dry_run, kLongestDryRun);
   if (!ended.has_succeeded) return std::nullopt;
   PackageChanges changes;
@@ -81,24 +82,26 @@ void Uv::add_sizes(PackageChanges& changes) {
 
 // uv looks for its settings from the working folder upward, and a project's lie beside its .venv.
 Program Uv::command(std::string_view verb) const {
-  const Program uv{program_,
+  Program uv{program_,
                    {"pip", std::string(verb), "--color", "never", "--python", tools_.context.python.path},
                    {{"UV_PYTHON_DOWNLOADS", "never"}, {"PYTHONDONTWRITEBYTECODE", "1"}},
                    std::string(parent_of(tools_.context.environment()))};
+  uv.variables.insert(settings_.variables.begin(), settings_.variables.end());
+  uv = with(uv, settings_.arguments);
   return torch_backend_.empty() ? uv : with(uv, {"--torch-backend", torch_backend_});
 }
 
 // A target in uv.toml wins over --prefix, and no option turns it off.
-bool Uv::is_sent_elsewhere() {
+bool Uv::is_usable() {
   static const Pattern destination(R"(\n +(target|prefix): Some\()");
-  const std::string settings = tools_.run(with(command("install"), {"--show-settings", "pip"}), kLongestDryRun).output;
-  const std::string_view setting = destination.first(settings);
+  const ToolOutput shown = tools_.run(with(command("install"), {"--show-settings", "pip"}), kLongestDryRun);
+  const std::string_view setting = destination.first(shown.output);
   if (!setting.empty())
     tools_.refuse(
         tr("uv's settings have a {setting} that sends packages outside this environment. Remove it from "
            "uv.toml or pyproject.toml, and try again.",
            {{"setting", setting}}));
-  return !setting.empty();
+  return shown.has_succeeded && setting.empty();
 }
 
 }  // namespace nvpe::repair

@@ -18,10 +18,11 @@ Arguments arguments_for(const Question& question, Workspace& workspace) {
   const auto as_file = [&](std::string_view name, const Arguments& lines) {
     return workspace.write(name, joined(lines, "\n") + '\n');
   };
-  // Even a dry run would build a source package, which runs its code.
-  Arguments arguments{"--only-binary", ":all:", "-r", as_file("requirements.txt", question.requirements)};
+  Arguments arguments{"-r", as_file("requirements.txt", question.requirements)};
+  for (const std::string& name : question.wheels_only) add_all(arguments, {"--only-binary", name});
   if (!question.constraints.empty()) add_all(arguments, {"-c", as_file("constraints.txt", question.constraints)});
-  if (question.is_exact) add_all(arguments, {"--no-deps", "--force-reinstall"});
+  if (question.is_exact) arguments.emplace_back("--no-deps");
+  if (question.is_exact || question.ignores_installed) arguments.emplace_back("--force-reinstall");
   return arguments;
 }
 

@@ -14,13 +14,17 @@ struct Question {
   std::vector<std::string> requirements;
   std::vector<std::string> constraints{};  // they hold only for what gets installed
   bool is_exact = false;                   // just these, without their dependencies, even if they are installed
+  bool ignores_installed = false;          // as for a new environment
+  std::string as_of{};                     // no release after this day
+  // The packages that must not be built from source, which runs their code even in a dry run.
+  std::vector<std::string> wheels_only{":all:"};
 };
 
 class WheelInstaller {
  public:
   virtual ~WheelInstaller() = default;
 
-  // What would be installed, each with `name` and `to`. It builds nothing.
+  // What would be installed, each with `name` and `to`.
   virtual std::optional<PackageChanges> resolve(const Question& question) = 0;
   // Into a folder with an environment's layout. The launchers in Scripts name the real Python.
   virtual bool install(const Arguments& pins, const std::string& prefix) = 0;

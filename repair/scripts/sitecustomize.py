@@ -84,6 +84,9 @@ def enter_trial(description: str) -> None:
         os.environ["PATH"] = folder + os.pathsep + os.environ.get("PATH", "")
         if hasattr(os, "add_dll_directory"):
             os.add_dll_directory(folder)
+    real_scripts, trial_scripts = values("scripts")
+    if any(is_same_path(folder, real_scripts) for folder in os.environ.get("PATH", "").split(os.pathsep) if folder):
+        os.environ["PATH"] = trial_scripts + os.pathsep + os.environ["PATH"]
     open(values("proof")[0], "w").close()
 
 
@@ -113,6 +116,8 @@ def run_hidden_sitecustomize() -> None:
 cache_bytecode_here()
 if "NVPE_TRIAL" in os.environ:
     enter_trial(os.environ["NVPE_TRIAL"])
+if "NVPE_RUN_NOTES" in os.environ:
+    importlib.import_module("_nvpe_watch")
 if os.environ.pop("NVPE_LIST_MODULES", ""):
     list_modules_at_exit()
 run_hidden_sitecustomize()

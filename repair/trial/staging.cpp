@@ -9,6 +9,7 @@
 #include "python/installed/dll_folders.h"
 #include "python/installed/lookup.h"
 #include "repair/trial/overlay_disk.h"
+#include "repair/utf8_defaults_script.h"
 
 namespace nvpe::repair {
 namespace {
@@ -26,6 +27,23 @@ OwnFile dll_folders_file(const Context& context, const std::vector<std::string>&
   file.text = peek_text(context.disk, join_path(context.environment(), file.path));
   for (const std::string& folder : folders) file.text += line_adding_dll_folder(context.environment(), folder);
   return file;
+}
+
+// Python decides on its UTF-8 mode before it reads any .pth file, so a module makes up for that.
+std::vector<OwnFile> variables_files(const Context& context, const Goal& goal) {
+  EnvironmentVariables variables = goal.variables;
+  if (goal.compiler) add_all(variables, goal.compiler->variables);
+  if (variables.empty()) return {};
+  std::vector<OwnFile> files{{formatted("{}/{}", kSitePackages, kVariablesFile), ""}};
+  std::string text = peek_text(context.disk, join_path(context.environment(), files.front().path));
+  for (const EnvironmentVariable& variable : variables) {
+    text += line_setting(variable);
+    if (variable.name != "PYTHONUTF8") continue;
+    text += "import _nvpe_utf8\n";
+    files.push_back({formatted("{}/_nvpe_utf8.py", kSitePackages), kUtf8DefaultsScript});
+  }
+  files.front().text = std::move(text);
+  return files;
 }
 
 }  // namespace
@@ -55,6 +73,7 @@ std::optional<FileChanges> Staging::stage(const Plan& plan) {
     files.packages.push_back(std::move(package));
   }
   if (!plan.dll_folders().empty()) files.own_files.push_back(dll_folders_file(context_, plan.dll_folders()));
+  add_all(files.own_files, variables_files(context_, plan.goal));
   return files;
 }
 
@@ -116,7 +135,7 @@ bool Staging::stage_wheels(const Plan& plan, Source source) {
   });
   if (missing.empty()) return true;
   context_.show_progress(tr("Downloading and unpacking {packages}...", {{"packages", some_of(pins_of(missing))}}));
-  if (!managers_.installer(source, plan.goal.request.torch_backend)->install(pins_of(missing), folder_)) return false;
+  if (!managers_.installer(source, plan.torch_backend)->install(pins_of(missing), folder_)) return false;
   for (const PackageChange& change : missing) {
     const std::optional<std::string> record = wheel_record_in(context_.disk, folder_, change.name);
     if (!record)

@@ -43,7 +43,7 @@ Trial::Trial(Tools& tools, Staging& staging, const Plan& plan, const FileChanges
 Subject Trial::subject() {
   const auto judge = [this](const std::string& path) { return judge_library(path); };
   if (!examined_) examined_.emplace(disk_, judge, context_.original.machine, overlay_.environment);
-  return {Subject::Kind::trial, context_like(context_.original, disk_, *examined_), python_, overlay_.trial};
+  return {Subject::Kind::trial, context_like(context_.original, disk_, *examined_), python_, workspace_, overlay_.trial};
 }
 
 bool Trial::was_entered() const { return exists(context_.disk, workspace_.at(kProofName)); }
@@ -87,6 +87,10 @@ void Trial::describe(const Plan& plan) {
   add_all(folders, plan.dll_folders());
   for (const std::string& folder : folders) text += formatted("dlls\t{}\n", disk_.physical(folder));
   text += formatted("dlls\t{}\n", join_path(overlay_.trial, "Library/bin"));
+  text += formatted("scripts\t{}\nscripts\t{}\n", join_path(overlay_.environment, "Scripts"),
+                    join_path(overlay_.trial, "Scripts"));
+  // An extension that is built for the trial's torch must not replace the user's.
+  python_.variables["TORCH_EXTENSIONS_DIR"] = workspace_.at("extensions");
   python_.variables["NVPE_TRIAL"] = workspace_.write("trial.txt", text);
   context_.disk.try_to_delete_file(workspace_.at(kProofName));
 }

@@ -74,13 +74,15 @@ FakePrograms::Reply FakePrograms::python(const Program& program) {
   for (const std::string& line : lines_in(description.empty() ? "" : environment_.disk.text(description)))
     trial_[line.substr(0, line.find('\t'))].push_back(line.substr(line.find('\t') + 1));
   if (!trial_.empty()) environment_.disk.put(trial_["proof"].front(), "");
+  if (has_word(program.arguments, "config")) return {1};
+  if (!has_word(program.arguments, "-c")) return script(program);
 
-  const auto script = std::ranges::find(program.arguments, "-c") + 1;
-  const Words arguments(script + 1, program.arguments.end());
+  const auto code = std::ranges::find(program.arguments, "-c") + 1;
+  const Words arguments(code + 1, program.arguments.end());
   Reply reply;
-  if (contains(*script, "urlopen")) {
+  if (contains(*code, "urlopen")) {
     for (const std::string& url : arguments) reply.output += formatted("{} ", url.size());
-  } else if (contains(*script, "nvpe: trying")) {
+  } else if (contains(*code, "nvpe: trying")) {
     for (const std::string& module : arguments)
       reply.output +=
           formatted("nvpe: trying {0}\n{1}{0}\n", module, import_module(module, "").empty() ? "nvpe: has " : "");
@@ -93,6 +95,30 @@ FakePrograms::Reply FakePrograms::python(const Program& program) {
     reply.output = "\nnvpe: imported\n";
   }
   return reply;
+}
+
+FakePrograms::Reply FakePrograms::script(const Program& program) {
+  const std::string path = join_path(program.folder, program.arguments.front());
+  const std::string notes = join_path(program.variables.at("NVPE_RUN_NOTES"), "1.tsv");
+  const std::string started = formatted("python\t{}\n", FakeEnvironment::kTop);
+  environment_.disk.put(notes, started);
+  int number = 0;
+  for (const std::string& line : lines_in(environment_.disk.text(path))) {
+    const std::vector<std::string_view> words = split(line, " ");
+    ++number;
+    if (line == "train()" || line == "hang()") {
+      environment_.disk.put(notes, formatted("{}frame\t{}\t{}\t<module>\nstopped\t{}\n", started, path, number,
+                                             line == "train()" ? "busy" : "idle"));
+      return {1, "", EndedProgram::How::out_of_time};
+    }
+    const std::string error =
+        words[0] == "raise" ? line.substr(line.find(' ') + 1)
+                            : import_module(std::string(words.at(1)), path, std::string(words.size() > 3 ? words[3] : ""));
+    if (!error.empty())
+      return {1, formatted("Traceback (most recent call last):\n  File \"{}\", line {}, in <module>\n    {}\n{}\n", path,
+                           number, words[0] == "raise" ? "work()" : line, error)};
+  }
+  return {};
 }
 
 std::optional<std::string> FakePrograms::source_of(const std::string& module) {
@@ -158,7 +184,8 @@ FakePrograms::Reply FakePrograms::dry_run(const Words& arguments) {
       const auto is_met = [&](const std::string& line) {
         return name_in_requirement(line) != name || Version::parse(version).meets(line.substr(name.size()));
       };
-      return std::ranges::all_of(wanted, is_met) && std::ranges::all_of(bounds, is_met);
+      const std::string as_of = word_after(arguments, "--uploaded-prior-to");
+      return (as_of.empty() || release_dates[formatted("{}=={}", name, version)] <= as_of) && std::ranges::all_of(wanted, is_met) && std::ranges::all_of(bounds, is_met);
     };
     const Words records = has_word(arguments, "--force-reinstall") ? Words{} : environment_.records_of(name);
     const std::string present =

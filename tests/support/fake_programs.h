@@ -13,6 +13,7 @@
 namespace nvpe::testing {
 
 // `files` are below site-packages. A module's lines are "import a", "from a import b", "b = 1", "input()" and "hang()".
+// A script can also have "raise Error: message" and "train()", which computes for ever.
 Wheel wheel_of(const std::string& name, const std::string& version, const Files& files,
                const std::vector<std::string>& requirements = {});
 // With the one package `name`.
@@ -36,6 +37,7 @@ class FakePrograms final : public Runner {
   std::vector<Program> runs_with(std::string_view argument) const;
 
   std::vector<Wheel> index;  // each package's releases from the oldest on
+  std::map<std::string, std::string> release_dates;  // by "name==version"; any other release is from long ago
   std::set<std::string> on_path;
   std::vector<Program> started;
   bool enters_trials = true;
@@ -44,6 +46,7 @@ class FakePrograms final : public Runner {
 
  private:
   Reply python(const Program& program);
+  Reply script(const Program& program);
   Reply pip(const std::vector<std::string>& arguments);
   Reply dry_run(const std::vector<std::string>& arguments);
   // The traceback, or nothing if the import works.

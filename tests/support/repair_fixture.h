@@ -12,6 +12,7 @@ namespace nvpe::testing {
 struct RepairFixture : ::testing::Test, repair::Dialogue {
   using Ending = repair::Result::Ending;
   static inline const std::string kTemporary = R"(C:\Temp\nvpe-1\.nvpe-repair)";
+  static inline const std::string kProject = R"(D:\work)";
 
   FakeEnvironment environment;
   FakeDisk& disk = environment.disk;
@@ -22,6 +23,7 @@ struct RepairFixture : ::testing::Test, repair::Dialogue {
                        .is_open = [](const std::string&) { return false; },
                        .system_folder = R"(C:\Windows\System32)"};
   std::vector<Gpu> gpus;
+  std::optional<std::string> project_date;
   // The questions are "try", "in place" and "apply".
   std::function<bool(const std::string& question)> answer = [](const std::string&) { return true; };
   std::vector<std::string> questions;
@@ -48,6 +50,15 @@ struct RepairFixture : ::testing::Test, repair::Dialogue {
   }
 
   repair::Result run(bool only_previews = false) {
+    return with_context([&](const repair::Context& context) {
+      repair::ImportJudge judge(context);
+      if (only_previews) return repair::preview(context, judge, *this);
+      RepairFolder folder(disk, FakeEnvironment::kTop);
+      return repair::carry_out(context, folder, judge, *this);
+    });
+  }
+
+  repair::Result with_context(const std::function<repair::Result(const repair::Context&)>& work) {
     const auto patch = [](const std::string&, bool = true) { return Outcome{.state = State::no_fatbin}; };
     const ExaminedEnvironment examined(disk, patch, machine, FakeEnvironment::kTop);
     const repair::Context context{{disk, machine, examined, gpus, {}, true},
@@ -60,11 +71,9 @@ struct RepairFixture : ::testing::Test, repair::Dialogue {
                                   [this](const std::string& lock) { disk.remove(lock); },
                                   [] {},
                                   [](repair::Manager, const std::string&) {},
-                                  [](const Message&) {}};
-    repair::ImportJudge judge(context);
-    if (only_previews) return repair::preview(context, judge, *this);
-    RepairFolder folder(disk, FakeEnvironment::kTop);
-    return repair::carry_out(context, folder, judge, *this);
+                                  [](const Message&) {},
+                                  project_with_date(examined.python)};
+    return work(context);
   }
 
   std::string plan_of(const repair::Result& result) { return joined(result.proposal.plan.results(), " "); }
@@ -89,6 +98,12 @@ struct RepairFixture : ::testing::Test, repair::Dialogue {
   bool may_apply(const repair::Proposal& proposal) override { return ask("apply", proposal); }
 
  private:
+  Project project_with_date(const Python& python) {
+    Project project = read_project_files(disk, kProject, python);
+    project.date = project_date;
+    return project;
+  }
+
   bool ask(const std::string& question, const repair::Proposal& proposal) {
     questions.push_back(question);
     shown = proposal;

@@ -131,6 +131,7 @@ EndedCommand run_in_foreground(std::size_t own_words) {
   if (!program)
     throw IoError(Fault::missing, "start", command.name, tr("there is no such program in this folder or on PATH"));
   EndedCommand ended{.is_batch_file = win::is_batch_file(*program)};
+  ended.typed = (contains(command.name, " ") ? formatted("\"{}\"", command.name) : command.name) + command.arguments;
 
   win::Interruption interruption;
   ChildStreams streams;

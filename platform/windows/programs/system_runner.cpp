@@ -96,6 +96,10 @@ EndedProgram SystemRunner::run(const Program& program, const TakeOutput& take_ou
       return true;
     };
   };
+  const auto must_end = [&] {
+    const std::scoped_lock lock(taking);
+    return program.must_end && program.must_end();
+  };
   win::Interruption interruption;
   // The pipes are opened here and inherited, so their ACLs do not concern the child.
   const win::Handle input = empty_input();
@@ -110,7 +114,7 @@ EndedProgram SystemRunner::run(const Program& program, const TakeOutput& take_ou
   EndedProgram ended;
   std::optional<std::uint32_t> code;
   while (ended.how == EndedProgram::How::by_itself && !(code = job.wait(std::chrono::milliseconds(100)))) {
-    if (Clock::now() > deadline) ended.how = EndedProgram::How::out_of_time;
+    if (Clock::now() > deadline || must_end()) ended.how = EndedProgram::How::out_of_time;
     if (interruption.has_happened()) ended.how = EndedProgram::How::interrupted;
   }
   job.stop_all();
