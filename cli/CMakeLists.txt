@@ -4,6 +4,7 @@ add_executable(nvpectl
   config.cpp
   control.cpp
   doctor.cpp
+  doctor_fleet.cpp
   events.cpp
   explain.cpp
   history.cpp

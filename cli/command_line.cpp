@@ -8,6 +8,7 @@
 #include "cli/commands.h"
 #include "cli/output/output.h"
 #include "cli/output/parser_words.h"
+#include "client/feedback.h"
 #include "config/paths.h"
 #include "core/base/message.h"
 #include "core/base/text.h"
@@ -130,7 +131,7 @@ class CommandLine {
   bool may_start_programs() const {
     const auto is_chosen = [&](const char* command) { return app_.got_subcommand(command); };
     return std::ranges::any_of(std::array{"run", "repair", "menu", "notices", "selftest"}, is_chosen) ||
-           app_.get_subcommand("doctor")->count("--run") > 0;
+           app_.get_subcommand("doctor")->count("--run") > 0 || app_.get_subcommand("report")->count("--daily") > 0;
   }
 
   CLI::App& add_command(CLI::App& parent, const std::string& name, const std::string& help, CommonOptions& options,
@@ -151,7 +152,8 @@ class CommandLine {
   }
 
   void add_service_commands() {
-    add(app_, "status", tr("Show the service's state and the environments it found"), run_status);
+    const auto status = add(app_, "status", tr("Show the machine's health and its environments"), run_status);
+    status.app.add_flag("--brief", status.options.brief, tr("Print the verdict as one line"))->excludes("--json");
     const auto list = add(app_, "list", tr("List the files that the service has checked"), run_list);
     list.app.add_flag("--all", list.options.all, tr("Include files without GPU code"));
     const auto events = add(app_, "events", tr("Show recent events"), run_events);
@@ -220,6 +222,9 @@ class CommandLine {
                     tr("With --merge, list the machines in FILE that have no report"))
         ->type_name("FILE");
     add_gpu_option(report.app, report.options.gpu);
+    report.app
+        .add_flag("--daily", report.options.daily, tr("Run the daily check now, which updates status (admin only)"))
+        ->excludes("PATH", "--html", "--csv", "--merge", "--time-limit", "--roster", "--gpu");
   }
 
   void add_diagnosis_commands() {
@@ -234,6 +239,10 @@ class CommandLine {
     add_gpu_option(doctor.app, doctor.options.gpu);
     doctor.app.add_flag("--run", doctor.options.run, tr("Also import the packages and test the GPU"));
     doctor.app.add_flag("-v,--verbose", doctor.options.verbose, tr("Show every finding and check"));
+    doctor.app
+        .add_option("--fleet", doctor.options.fleet, tr("Check against each card and driver in these saved reports"))
+        ->type_name("FOLDER")
+        ->excludes("--gpu", "--workers", "--fix", "--run");
 
     const auto repair = add(app_, "repair", tr("Fix an environment, and check that the fix works"), run_repair);
     repair.app.add_option("ENV", repair.options.environment,
@@ -330,7 +339,10 @@ Exit run_command_line(const Arguments& all_arguments) {
     speak(is_json ? Language::english : displayed);
     const Language chosen = take_language(arguments, displayed);
     speak(is_json ? Language::english : chosen);
-    return CommandLine(chosen, argument_count).run(arguments);
+    HeldErrors errors(is_json && !platform::is_terminal(platform::Stream::error));
+    const Exit exit = CommandLine(chosen, argument_count).run(arguments);
+    if (exit == Exit::ok) errors.discard();
+    return exit;
   } catch (const Failure& failure) {
     return report(failure.exit(), failure);
   } catch (const SettingsError& error) {

@@ -19,6 +19,10 @@ struct CommonOptions {
   std::string data_dir;
 };
 
+struct StatusOptions : CommonOptions {
+  bool brief = false;
+};
+
 struct ListOptions : CommonOptions {
   bool all = false;
 };
@@ -53,6 +57,7 @@ struct DoctorOptions : CommonOptions {
   std::string environment;
   std::optional<Gpu> gpu;
   std::optional<unsigned> workers;
+  std::optional<std::string> fleet;
   bool fix = false;
   bool run = false;
   bool verbose = false;
@@ -91,6 +96,7 @@ struct ReportOptions : CommonOptions {
   std::optional<Gpu> gpu;
   unsigned time_limit_seconds = 30 * 60;
   bool merge = false;
+  bool daily = false;
 };
 
 struct ConfigCheckOptions : CommonOptions {
@@ -118,7 +124,7 @@ struct SelftestOptions : CommonOptions {
 // Prints any failure itself.
 Exit run_command_line(const std::vector<std::string>& all_arguments);
 
-Exit run_status(const CommonOptions& options);
+Exit run_status(const StatusOptions& options);
 Exit run_list(const ListOptions& options);
 Exit run_events(const EventsOptions& options);
 Exit run_history(const HistoryOptions& options);

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "cli/commands.h"
+#include "cli/doctor_fleet.h"
 #include "cli/output/answer.h"
 #include "cli/output/output.h"
 #include "client/examination.h"
@@ -11,7 +12,10 @@
 #include "core/base/message.h"
 #include "core/base/shell.h"
 #include "core/base/text.h"
+#include "core/security/folder_writers.h"
 #include "diagnose/diagnosis_json.h"
+#include "diagnose/doctor/advice.h"
+#include "platform/files.h"
 #include "protocol/json.h"
 #include "protocol/replies.h"
 
@@ -80,6 +84,15 @@ void print_summary_of_checks(const Answer& answer, const Diagnosis& diagnosis) {
   for (const Message& sentence : not_checked) answer.list_item(sentence, Tone::faint);
 }
 
+void recommend_next_step(Finding& finding, const std::string& environment, const std::optional<Gpu>& gpu) {
+  if (!finding.is_problem() || !finding.can_be_repaired()) return;
+  if (writers_of(*platform::caller_disks(), environment) == Writers::mixed) {
+    finding.actions = {reason_to_rebuild(), shell_command(rebuild_command(environment))};
+  } else {
+    recommend_repair(finding, environment, gpu ? std::optional(gpu->capability) : std::nullopt);
+  }
+}
+
 void print_diagnosis(const CheckContext& context, const Diagnosis& diagnosis, const DoctorOptions& options) {
   const Answer answer(platform::Stream::output, options.verbose);
   print_heading(answer, context);
@@ -95,7 +108,7 @@ void print_diagnosis(const CheckContext& context, const Diagnosis& diagnosis, co
     });
   }
   if (!findings.empty() && context.machine.is_windows && !context.examined.manager.has_lock_file())
-    recommend_repair(findings.front(), context.examined.environment.path);
+    recommend_next_step(findings.front(), context.examined.environment.path, options.gpu);
   answer.print_findings(findings);
   answer.say();
   if (options.verbose) return print_all_checks(diagnosis);
@@ -119,6 +132,7 @@ Json diagnosis_json(const CheckContext& context, const Diagnosis& diagnosis, con
 
 Exit run_doctor(const DoctorOptions& options) {
   Examination examination({options.data_dir, options.environment, options.gpu, options.workers, options.fix});
+  if (options.fleet) return run_doctor_for_fleet(examination, options);
   if (options.run) require_right_to_run(examination.context());
   const Messages fixed = options.fix ? examination.apply_fixes() : Messages{};
   Diagnosis diagnosis = examination.diagnose();

@@ -1,6 +1,7 @@
 #include <fstream>
 
 #include "cli/output/output.h"
+#include "client/daily_check.h"
 #include "client/files/typed_path.h"
 #include "client/local_report.h"
 #include "core/base/encoding.h"
@@ -8,7 +9,6 @@
 #include "core/base/text.h"
 #include "platform/files.h"
 #include "platform/machine.h"
-#include "python/installed/lookup.h"
 #include "report/csv.h"
 #include "report/merge.h"
 #include "report/pages/pages.h"
@@ -106,26 +106,14 @@ Exit report_one_machine(const ReportOptions& options) {
 }
 
 Fleet read_fleet(const ReportOptions& options) {
-  const auto disk = platform::open_disk(Links::follow);
-  std::vector<std::string> paths;
-  for (const std::string& typed : options.paths) {
-    const std::vector<std::string> matches = paths_matching(*disk, typed_path(typed));
-    if (matches.empty()) throw Failure(Exit::bad_usage, tr("{path} does not exist", {{"path", typed_path(typed)}}));
-    add_all(paths, matches);
-  }
-  Fleet fleet = merge_reports(*disk, paths, options.gpu,
-                              std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()));
-  for (const auto& [file, reason] : fleet.skipped)
-    warn(tr("skipped {file}: {reason}.", {{"file", file}, {"reason", reason}}));
-  for (const auto& [file, reason] : fleet.superseded)
-    warn(tr("{file} is not counted: {reason}.", {{"file", file}, {"reason", reason}}));
+  Fleet fleet = read_saved_reports(options.paths, options.gpu);
   if (options.roster) {
-    RosterComparison comparison = compare_with_roster(*disk, typed_path(*options.roster), fleet.hosts());
+    RosterComparison comparison =
+        compare_with_roster(*platform::open_disk(Links::follow), typed_path(*options.roster), fleet.hosts());
     if (!comparison.warning.empty()) warn(comparison.warning);
     fleet.missing = std::move(comparison.missing);
-  } else if (fleet.machines.empty()) {
-    throw Failure(Exit::bad_usage,
-                  tr("there are no reports to merge. On each machine, save the output of: nvpectl report --json"));
+  } else {
+    require_reports(fleet);
   }
   return fleet;
 }
@@ -155,9 +143,23 @@ Exit report_many_machines(const ReportOptions& options) {
   return finish_with(fleet.verdict(), options);
 }
 
+// Task Scheduler shows the exit code, so it says whether the check ran and not what it found.
+Exit report_daily(const ReportOptions& options) {
+  const DailyOutcome outcome = run_daily_check(options.data_dir);
+  warn_of_each(outcome.verdict.problems);
+  warn_of_each(outcome.verdict.unchecked);
+  if (options.json) {
+    print_json({{"checked", outcome.result.has_value()}, {"problems", texts_of(outcome.verdict.problems)}});
+  } else if (outcome.result) {
+    say(tr("The check has finished. nvpectl status shows the result."));
+  }
+  return exit_code_for(outcome.verdict);
+}
+
 }  // namespace
 
 Exit run_report(const ReportOptions& options) {
+  if (options.daily) return report_daily(options);
   refuse_bad_options(options);
   return options.merge ? report_many_machines(options) : report_one_machine(options);
 }

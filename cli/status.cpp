@@ -25,14 +25,6 @@ std::span<const Item> first_of(const std::vector<Item>& items, std::size_t most)
 
 Message or_dash(std::string_view text) { return verbatim(text.empty() ? "-" : text); }
 
-Translatable heading_template(const Status& status) {
-  if (status.paused)
-    return status.scanning ? tr_later("nvpe {version} is paused in {mode} mode. Its scan is not finished.")
-                           : tr_later("nvpe {version} is paused in {mode} mode.");
-  return status.scanning ? tr_later("nvpe {version} is running in {mode} mode, and is scanning.")
-                         : tr_later("nvpe {version} is running in {mode} mode.");
-}
-
 void print_marked(std::string_view mark, const Messages& lines) {
   for (const Message& line : first_of(lines, kAttentionRows)) say(indented(line, mark));
   if (lines.size() > kAttentionRows)
@@ -40,8 +32,7 @@ void print_marked(std::string_view mark, const Messages& lines) {
 }
 
 void print_heading(const Status& status, const Verdict& verdict) {
-  Answer().say(tr(heading_template(status), {{"version", status.version}, {"mode", kModes.name(status.mode)}}),
-               verdict.is_healthy() ? Tone::good : Tone::warning);
+  Answer().say(status_heading(status), verdict.is_healthy() ? Tone::good : Tone::warning);
   std::vector<std::string> roots;
   roots.reserve(status.roots.size());
   for (const RootStatus& shown : status.roots)
@@ -56,6 +47,27 @@ void print_heading(const Status& status, const Verdict& verdict) {
   Messages warnings;
   for (const std::string& warning : status.warnings) warnings.push_back(tr_if_known(warning));
   print_marked("- ", warnings);
+}
+
+void print_health(const Status& status) {
+  constexpr std::size_t kHealthRows = 4;
+  const Answer answer;
+  if (status.health.empty() && !status.health_checked.empty()) {
+    say(tr("The machine has no known fault, and its shared environments had no error at {time}.",
+           {{"time", status.health_checked}}));
+  }
+  for (const HealthProblem& problem : first_of(status.health, kHealthRows)) {
+    if (problem.is_error) say();
+    answer.say(joined(Messages{problem.description(), verbatim(formatted(" [{}]", problem.id))}, {}),
+               problem.is_error ? Tone::bad : Tone::plain);
+    if (problem.is_error) answer.say_under(tr("Next"), {problem.advice()});
+  }
+  if (status.health.size() > kHealthRows)
+    say(tr("And {count} more, which --json shows.", {{"count", status.health.size() - kHealthRows}}));
+  if (!std::ranges::all_of(status.health, &std::string::empty, &HealthProblem::environment)) {
+    say(tr("The environments were checked at {time}. To check them again, run this in an elevated prompt: {command}",
+           {{"time", status.health_checked}, {"command", shell_command("nvpectl report --daily")}}));
+  }
 }
 
 Message path_with_notes(const EnvironmentSummary& summary, bool is_forecast) {
@@ -153,9 +165,22 @@ void print_attention(const Status& status) {
   }
 }
 
+// A failure is a line of output too, since that is all that a management tool shows.
+Exit print_brief_status() {
+  try {
+    const Status status = parse_status(ask({Command::status}));
+    say(verbatim(brief_status(status)));
+    return exit_code_for(verdict_on(status));
+  } catch (const Failure& failure) {
+    say(verbatim(brief_line(verbatim(failure.what()))));
+    return failure.exit();
+  }
+}
+
 }  // namespace
 
-Exit run_status(const CommonOptions& options) {
+Exit run_status(const StatusOptions& options) {
+  if (options.brief) return print_brief_status();
   Json reply = ask({Command::status});
   const Status status = parse_status(reply);
   LocalDisk disk(local_tops(), Links::refuse, Clock::now() + std::chrono::seconds(2));
@@ -169,6 +194,7 @@ Exit run_status(const CommonOptions& options) {
     print_json(reply);
   } else {
     print_heading(status, verdict);
+    print_health(status);
     print_environments(status, frameworks);
     print_file_counts(status);
     status.configured_mode == Mode::restore ? print_restoring(status) : print_attention(status);

@@ -1,6 +1,7 @@
 add_library(nvpe_client STATIC
   ask.cpp
   confirmed_explanation.cpp
+  daily_check.cpp
   environment_choice.cpp
   event_logs.cpp
   examination.cpp

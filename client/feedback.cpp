@@ -10,7 +10,33 @@ namespace nvpe {
 
 using platform::Stream;
 
+namespace {
+
+HeldErrors* held_errors = nullptr;
+
+}  // namespace
+
+HeldErrors::HeldErrors(bool is_active) {
+  if (is_active) held_errors = this;
+}
+
+HeldErrors::~HeldErrors() {
+  held_errors = nullptr;
+  if (!text_.empty()) print_to_error(text_);
+}
+
+void HeldErrors::add(std::string_view text) {
+  const std::scoped_lock lock(mutex_);
+  text_ += text;
+}
+
+void HeldErrors::discard() {
+  const std::scoped_lock lock(mutex_);
+  text_.clear();
+}
+
 void print_to_error(std::string_view text) {
+  if (held_errors != nullptr) return held_errors->add(text);
   try {
     platform::write(Stream::error, text);
   } catch (const IoError&) {

@@ -3,6 +3,8 @@
 
 #include <chrono>
 #include <cstdint>
+#include <mutex>
+#include <string>
 #include <string_view>
 
 #include "core/base/message.h"
@@ -12,6 +14,22 @@ namespace nvpe {
 // Ignores a failure, since there is nowhere left to report it.
 void print_to_error(std::string_view text);
 void warn(const Message& line);
+
+// Scripts take any standard error for a failure. So while this is active, that output waits until it is destroyed.
+class HeldErrors {
+ public:
+  explicit HeldErrors(bool is_active);
+  HeldErrors(const HeldErrors&) = delete;
+  HeldErrors& operator=(const HeldErrors&) = delete;
+  ~HeldErrors();
+
+  void add(std::string_view text);
+  void discard();
+
+ private:
+  std::mutex mutex_;
+  std::string text_;
+};
 
 // A count on standard error once work has taken more than a moment.
 class Progress {

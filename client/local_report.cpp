@@ -4,6 +4,7 @@
 
 #include "client/ask.h"
 #include "client/event_logs.h"
+#include "client/feedback.h"
 #include "client/files/editor.h"
 #include "client/files/file_search.h"
 #include "client/files/local_disk.h"
@@ -16,8 +17,10 @@
 #include "platform/installed.h"
 #include "platform/machine.h"
 #include "protocol/json.h"
+#include "python/installed/lookup.h"
 #include "report/environment_search.h"
 #include "report/gather.h"
+#include "report/merge.h"
 #include "report/service_status.h"
 
 namespace nvpe {
@@ -35,6 +38,13 @@ class LocalSource final : public ReportSource {
   Outcome inspect(const std::string& library) override { return editor_.inspect(library); }
   bool is_out_of_time() override { return Clock::now() > deadline_; }
   void show_progress(const Message& text) override { progress_.show(text); }
+
+  std::string machine_variable(const std::string& name) override {
+    const auto [known, is_new] = variables_.try_emplace(folded(name));
+    if (is_new) known->second = platform::machine_variable(name);
+    if (is_new && known->first == "path") known->second = without_links(known->second);
+    return known->second;
+  }
 
   std::vector<std::string> read_confined(const std::function<void(Disk&)>& read,
                                          const IsReported& is_reported) override {
@@ -77,7 +87,23 @@ class LocalSource final : public ReportSource {
   }
 
  private:
+  // Java's and Node's installers put links on PATH, which a report would otherwise list as not checked.
+  std::string without_links(const std::string& path) {
+    MachineFacts machine;
+    machine.variable = [&](const std::string&) { return path; };
+    std::vector<std::string> folders = search_path(machine, "PATH");
+    for (std::string& folder : folders) {
+      try {
+        folder = followed_within(disk(), tops_, folder).value_or(folder);
+      } catch (const IoError&) {
+        continue;  // it is reported if a search gets that far
+      }
+    }
+    return joined(folders, ";");
+  }
+
   const ReportRequest& request_;
+  std::map<std::string, std::string> variables_;
   Editor editor_;
   Time deadline_;
   std::vector<std::string> tops_ = local_tops();
@@ -101,7 +127,6 @@ std::optional<Status> status_of_service(bool is_required) {
 }
 
 void add_service_inventory(const Status& status, ReportInventory& inventory, Report& report) {
-  report.gpus = status.gpus;
   report.problems = service_problems(status);
   if (status.paused) report.problems.push_back(tr("The service is paused."));
   if (status.scanning)
@@ -131,6 +156,7 @@ Report make_report(const ReportRequest& request, const std::function<void()>& be
                 .subject = paths.empty() ? platform::host_name() : joined(paths, ", "),
                 .gpus = machine.driver.gpus,
                 .machine = {.driver = machine.driver.version, .windows_build = platform::windows_build()}};
+  report.machine.driver_cuda = machine.driver.cuda.series();
   if (machine.commit) report.machine.set_memory(*machine.commit);
   ReportInventory inventory{.is_from_given_paths = !paths.empty()};
   if (const std::optional<Status> status = status_of_service(paths.empty())) {
@@ -145,12 +171,40 @@ Report make_report(const ReportRequest& request, const std::function<void()>& be
   if (request.gpu) report.gpus = {*request.gpu};
   add_first_patch(report.past, request.data_dir);
   const EventLogs logs = read_event_logs();
+  MachineState state = platform::read_machine_state();
 
   before_reading();
+  report.machine.driver_reset_days = recent_days_with(Trouble::driver_reset, logs, report.time);
+  state.driver_reset_days = report.machine.driver_reset_days.value_or(0);
+  state.answering_gpus = machine.driver.gpus.size();
+  report.faults = machine_problems(state);
   report.past.weeks = trouble_by_week(logs, report.time);
   if (!paths.empty()) source.search_paths(inventory, report);
   gather_environments(report, inventory, machine, source);
   return report;
+}
+
+Fleet read_saved_reports(const std::vector<std::string>& typed_paths, const std::optional<Gpu>& gpu) {
+  const auto disk = platform::open_disk(Links::follow);
+  std::vector<std::string> paths;
+  for (const std::string& typed : typed_paths) {
+    const std::vector<std::string> matches = paths_matching(*disk, typed_path(typed));
+    if (matches.empty()) throw Failure(Exit::bad_usage, tr("{path} does not exist", {{"path", typed_path(typed)}}));
+    add_all(paths, matches);
+  }
+  Fleet fleet =
+      merge_reports(*disk, paths, gpu, std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()));
+  for (const auto& [file, reason] : fleet.skipped)
+    warn(tr("skipped {file}: {reason}.", {{"file", file}, {"reason", reason}}));
+  for (const auto& [file, reason] : fleet.superseded)
+    warn(tr("{file} is not counted: {reason}.", {{"file", file}, {"reason", reason}}));
+  return fleet;
+}
+
+void require_reports(const Fleet& fleet) {
+  if (!fleet.machines.empty()) return;
+  throw Failure(Exit::bad_usage, tr("there are no reports to merge. On each machine, set report_to or save the output "
+                                    "of: nvpectl report --json"));
 }
 
 }  // namespace nvpe

@@ -29,14 +29,17 @@ std::string machine_value(const std::string& name, const Variables& variables) {
   throw SettingsError(tr("%{variable}% is not set on this machine", {{"variable", name}}));
 }
 
+enum class Shares { refused, allowed };
+
 // Backslashes, single ones, none at the end, and no "." or "..".
-std::string normal_path(std::string_view text, const Variables& variables) {
+std::string normal_path(std::string_view text, const Variables& variables, Shares shares = Shares::refused) {
   check_no_escapes(text);
   std::string path = expanded(unquoted(text), [&](const std::string& name) { return machine_value(name, variables); });
   std::ranges::replace(path, '/', '\\');
   if (path.starts_with("~\\")) path.replace(0, 1, kEachProfile);
   if (path.starts_with(R"(\\?\)") && has_drive(path.substr(4))) path.erase(0, 4);
-  if (path.starts_with(R"(\\)"))
+  const bool is_on_share = path.starts_with(R"(\\)");
+  if (is_on_share && shares == Shares::refused)
     throw SettingsError(tr("{path} is on the network. The service works on local volumes only", {{"path", path}}));
   if (path.find_first_of("<>\"|") != std::string::npos || path.find(':', 2) != std::string::npos) {
     throw SettingsError(
@@ -59,7 +62,7 @@ std::string normal_path(std::string_view text, const Variables& variables) {
     }
   }
   if (names.empty()) throw SettingsError(tr("a path is empty"));
-  path = joined(names, "\\");
+  path = (is_on_share ? R"(\\)" : "") + joined(names, "\\");
   if (has_drive(path)) path[0] = static_cast<char>(path[0] & ~0x20);
   return has_drive(path) && path.size() == 2 ? path + '\\' : path;
 }
@@ -110,6 +113,17 @@ std::string normal_root(std::string_view text, const Variables& variables) {
   if (has_wildcard(path))
     throw SettingsError(
         tr("{path} has a wildcard. A root is one folder, or starts with %USERPROFILE%", {{"path", path}}));
+  return path;
+}
+
+std::string normal_destination(std::string_view text, const Variables& variables) {
+  if (unquoted(text).empty()) return {};
+  std::string path = normal_path(text, variables, Shares::allowed);
+  const bool is_share = path.starts_with(R"(\\)") && split(path, "\\").size() >= 2 && !contains(text, R"(\\.\)");
+  if ((!has_drive(path) && !is_share) || has_wildcard(path)) {
+    throw SettingsError(tr(R"({path} is not a full path to a folder or share, such as \\server\nvpe)",
+                           {{"path", unquoted(text)}}));
+  }
   return path;
 }
 

@@ -12,6 +12,9 @@ constexpr std::string_view kEachProfile = "%USERPROFILE%";
 
 std::string normal_root(std::string_view text, const Variables& variables);
 
+// One folder, which may be on a share. Empty text stays empty.
+std::string normal_destination(std::string_view text, const Variables& variables);
+
 // A pattern without a drive matches at any depth.
 std::string normal_pattern(std::string_view text, const Variables& variables);
 

@@ -92,6 +92,15 @@ void add_root(std::vector<Root>& roots, const SettingValue& given, const Variabl
   }
 }
 
+void assign_report_to(Settings& settings, const Assignment& given, const Variables& variables) {
+  if (given.values.size() > 1) refuse(given.origin, tr("{setting} takes one value", {{"setting", given.name}}));
+  try {
+    settings.report_to = given.values.empty() ? "" : normal_destination(given.values.front().text, variables);
+  } catch (const SettingsError& error) {
+    refuse(given.origin, error.what());
+  }
+}
+
 // In the three that follow, `field` gives the setting's member of a Settings.
 
 template <class Field>
@@ -142,6 +151,7 @@ std::span<const Setting> all_settings() {
       flag("ignore_app_control", "", [](auto& all) -> auto& { return all.ignore_app_control; }),
       flag("allow_unconfined", "ALLOW_UNCONFINED", [](auto& all) -> auto& { return all.allow_unconfined; }),
       flag("notify", "NOTIFY", [](auto& all) -> auto& { return all.notify; }),
+      {"report_to", "REPORT_TO", [](const Settings& all) { return all.report_to; }, assign_report_to},
       list("give_up_volumes", "", add_serial, [](auto& all) -> auto& { return all.give_up_volumes; }),
       list("root", "ROOTS", add_root, [](auto& all) -> auto& { return all.roots; })};
   return table;

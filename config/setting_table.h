@@ -8,7 +8,7 @@
 
 namespace nvpe {
 
-// A setting's value by its shape: a flag, one of a few words, patterns, or roots.
+// A setting's value by its shape: a flag, a word or path, patterns, or roots.
 using TypedValue = std::variant<bool, std::string, std::vector<std::string>, std::vector<Root>>;
 
 struct Setting {

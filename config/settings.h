@@ -51,6 +51,7 @@ struct Settings {
   std::vector<Root> roots;
   std::vector<std::string> give_up_volumes{};  // serial numbers
   bool notify = true;
+  std::string report_to{};  // a folder or share
   // A policy value whose name is nearly a setting's. It may be meant to protect files, so nothing is patched.
   std::optional<std::string> misspelled_policy{};
   bool operator==(const Settings&) const = default;

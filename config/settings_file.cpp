@@ -164,7 +164,10 @@ toml::ordered_value text_value(const std::string& text) {
 toml::ordered_value file_value(const Setting& setting, const Assignment& assignment, const Settings& settings) {
   const TypedValue value = setting.value_in(settings);
   if (const bool* flag = std::get_if<bool>(&value)) return *flag;
-  if (const std::string* word = std::get_if<std::string>(&value)) return *word;
+  if (const std::string* word = std::get_if<std::string>(&value)) {
+    const bool is_path = contains(*word, "\\");
+    return is_path ? text_value(std::string(unquoted(assignment.values.front().text))) : toml::ordered_value(*word);
+  }
   toml::ordered_array list;
   for (const SettingValue& given : assignment.values) {
     const SettingValue item = with_keys_split_off(given);

@@ -9,7 +9,7 @@ add_library(nvpe_core STATIC
   jobs/command_processes.cpp jobs/console_text.cpp
   patch/history.cpp patch/holds.cpp patch/journal.cpp patch/journal_record.cpp patch/ledger.cpp patch/ledgers.cpp
   patch/given_up_volumes.cpp patch/patcher.cpp patch/plan.cpp patch/published_copy.cpp patch/unrecorded.cpp
-  security/accounts.cpp security/app_locker.cpp machine/facts.cpp jobs/running_job.cpp machine/nvml.cpp machine/windows_events.cpp security/security.cpp)
+  security/accounts.cpp security/app_locker.cpp machine/facts.cpp machine/health.cpp security/folder_writers.cpp jobs/running_job.cpp machine/nvml.cpp machine/windows_events.cpp security/security.cpp)
 set_source_files_properties(base/encoding.cpp base/format.cpp base/letter_case.cpp base/pattern.cpp image/lief_check.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # It leads to LIEF, which a program that edits no file should not have to carry.
 set_source_files_properties(patch/patcher.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

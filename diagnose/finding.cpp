@@ -38,13 +38,17 @@ bool Finding::can_be_repaired() const {
   return !package_requests().empty() || std::ranges::any_of(actions, changes_files);
 }
 
-void recommend_repair(Finding& finding, const std::string& environment) {
+Message repair_command(const std::string& environment, std::optional<Capability> gpu) {
+  return shell_command("nvpectl repair " + as_argument(environment) + (gpu ? " --gpu " + capability_text(*gpu) : ""));
+}
+
+void recommend_repair(Finding& finding, const std::string& environment, std::optional<Capability> gpu) {
   if (!finding.is_problem() || !finding.can_be_repaired()) return;
   Messages by_hand{tr("Or do it by hand:")};
   add_all(by_hand, finding.advice());
   finding.further_advice = std::move(by_hand);
   finding.actions = {tr("Let nvpe fix it. It asks first, checks the result, and can undo the change: {command}",
-                        {{"command", shell_command("nvpectl repair " + as_argument(environment))}})};
+                        {{"command", repair_command(environment, gpu)}})};
 }
 
 }  // namespace nvpe

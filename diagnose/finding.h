@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/base/enum_names.h"
+#include "core/image/gpu_code.h"
 #include "diagnose/action.h"
 
 namespace nvpe {
@@ -20,7 +21,7 @@ constexpr int display_rank(Severity severity) {
 // Users' scripts depend on how these are spelled in kFindingIds.
 BOOST_DEFINE_ENUM_CLASS(FindingId, commit_limit, commit_limit_mapping, cpu_only_build, cuda_path_stale,
                         dataloader_worker_died, device_assert, disk_full, dll_bad_image, dll_blocked, dll_init_failed,
-                        dll_missing, dll_symbol_missing, download_failed, driver_too_old, file_damaged,
+                        dll_missing, dll_symbol_missing, download_failed, driver_not_working, driver_too_old, file_damaged,
                         gpu_code_compiled_at_start, gpu_fault, gpu_feature_missing, gpu_out_of_memory, harmless_warning,
                         host_out_of_memory, illegal_memory_access, import_failed, install_failed, jit_build_failed,
                         jit_compiler_mismatch, jit_missing_sdk, jit_module_missing, jit_no_compiler, jit_no_ninja,
@@ -70,6 +71,8 @@ struct Finding {
 using Findings = std::vector<Finding>;
 
 // Makes `nvpectl repair` the next step if it can fix this finding. The manual steps become further advice.
-void recommend_repair(Finding& finding, const std::string& environment);
+// `gpu` is the card that it was judged for, if that is not the machine's.
+void recommend_repair(Finding& finding, const std::string& environment, std::optional<Capability> gpu = {});
+Message repair_command(const std::string& environment, std::optional<Capability> gpu);
 
 }  // namespace nvpe

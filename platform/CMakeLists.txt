@@ -3,7 +3,7 @@ if(WIN32)
     windows/api.cpp windows/console.cpp windows/disk.cpp windows/event_log.cpp windows/file.cpp windows/file_ids.cpp
     windows/files.cpp windows/opener.cpp
     windows/display_language.cpp windows/installation.cpp windows/installed.cpp
-    windows/machine.cpp windows/nt.cpp windows/pipe_client.cpp windows/process_list.cpp
+    windows/machine.cpp windows/machine_state.cpp windows/nt.cpp windows/pipe_client.cpp windows/process_list.cpp
     windows/polite_handle.cpp windows/programs_using.cpp
     windows/registry.cpp windows/restricted_disks.cpp windows/security.cpp windows/token.cpp
     windows/idle_mark.cpp windows/link_target.cpp windows/sync_roots.cpp windows/volumes.cpp windows/wine.cpp)

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "config/settings.h"
-#include "core/machine/facts.h"
+#include "core/machine/health.h"
 #include "core/security/app_locker.h"
 
 namespace nvpe::platform {
@@ -13,6 +13,10 @@ std::optional<std::string> variable(const std::string& name);
 // For the paths in settings, which are Windows paths on either system.
 std::optional<std::string> windows_variable(const std::string& name);
 
+// As every user's shell starts with it. Empty if it is unset, and on Linux.
+std::string machine_variable(const std::string& name);
+
+std::string own_program();
 std::string host_name();
 // "22631.4317". Empty on Linux.
 std::string windows_build();
@@ -29,6 +33,11 @@ inline MachineFacts read_machine() {
 }
 // Those, and all that a diagnosis needs.
 MachineFacts read_machine_and_shell();
+
+// Without what the driver and the event logs tell. Throws IoError.
+MachineState read_machine_state();
+// Nothing if Windows' list of devices cannot be read.
+std::optional<std::vector<NvidiaCard>> read_nvidia_cards();
 
 // These can block for long, on a domain controller or while the driver starts.
 std::string account_name(const Sid& sid);

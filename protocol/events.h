@@ -23,6 +23,7 @@ enum class EventId : std::uint16_t {
   needs_patch = 202,
   skipped = 203,
   repaired = 204,
+  problem_resolved = 205,
   invalid = 300,
   failed = 301,
   no_gpu_code = 302,
@@ -31,6 +32,8 @@ enum class EventId : std::uint16_t {
   limit_reached = 305,
   not_restored = 306,
   settings_warning = 307,
+  machine_problem = 308,
+  environment_problem = 309,
   bad_settings = 400,
   ledger_problem = 401,
   fatal = 402,
@@ -50,7 +53,7 @@ struct EventFields {
   std::string environment{};
   std::optional<std::uint64_t> count{};  // of files
   std::optional<std::uint64_t> bytes{};  // of their GPU code
-  std::string reason{};                  // the ids of kReasons, with commas between
+  std::string reason{};                  // the ids of kReasons, with commas between, or a health problem's id
 };
 
 struct Event {

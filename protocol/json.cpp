@@ -1,6 +1,8 @@
 #include "protocol/json.h"
 
 #include "core/base/text.h"
+#include "core/base/time.h"
+#include "protocol/daily_result.h"
 #include "protocol/json_members.h"
 #include "protocol/requests.h"
 
@@ -11,6 +13,8 @@ namespace {
 constexpr NameTable<Principal::Kind, 2> kPrincipals{
     {{{Principal::Kind::users, "users"}, {Principal::Kind::system, "system"}}}};
 
+constexpr NameTable<bool, 2> kErrorOrWarning{{{{true, "error"}, {false, "warning"}}}};
+
 constexpr ListOf<> kList;
 constexpr OrNull<> kOrNull;
 constexpr NullIfEmpty kNullIfEmpty;
@@ -19,6 +23,13 @@ struct AsCapability {
   static Json write(Capability capability) { return capability_text(capability); }
   static void read(const Json& json, Capability& capability) {
     capability = parse_capability(json.get<std::string>()).value_or(0);
+  }
+};
+
+struct AsIsoTime {
+  static Json write(std::chrono::sys_seconds time) { return iso_time(time); }
+  static void read(const Json& json, std::chrono::sys_seconds& time) {
+    time = parse_iso_time(json.get<std::string>()).value();
   }
 };
 
@@ -136,6 +147,24 @@ void members(auto& field, Is<EnvironmentSummary> auto& summary) {
   field("would_save_bytes", summary.patchable_bytes);
   field("runs_on_gpu", summary.gpu_verdict, AsWhetherItRuns{});
   field("largest_files", summary.largest_files, kList);
+  field("shared", summary.is_shared);
+}
+
+void members(auto& field, Is<HealthProblem> auto& problem) {
+  field("id", problem.id);
+  field("severity", problem.is_error, by_name(kErrorOrWarning));
+  field("summary", problem.summary);
+  field("environment", problem.environment, kNullIfEmpty);
+  field("detail", problem.detail, kNullIfEmpty);
+  field("fix", problem.fix);
+  field("command", problem.command, kNullIfEmpty);
+}
+
+void members(auto& field, Is<DailyResult> auto& result) {
+  field("time", result.time, AsIsoTime{});
+  field("driver_reset_days", result.driver_reset_days);
+  field("problems", result.problems, kList);
+  field("shared_environments", result.shared_environments, kList);
 }
 
 void members(auto& field, Is<UnlistedStatus> auto& folder) {
@@ -178,6 +207,9 @@ void members(auto& field, Is<Status> auto& status) {
   field("not_restored", status.not_restored, kList);
   field("absent_volumes", status.absent_volumes, kList);
   field("warnings", status.warnings, kList);
+  field("files_for_admin", status.files_for_admin);
+  field("health", status.health, kList);
+  field("health_checked", status.health_checked, kNullIfEmpty);
 }
 
 void members(auto& field, Is<EventRecord> auto& event) {
@@ -252,6 +284,7 @@ void members(auto& field, Is<Refusal> auto& refusal) {
 namespace {
 
 constexpr spelling::ByType kByType;
+constexpr int kDailyResultFormat = 1;
 
 template <class Reply>
 Reply parse_reply(const Json& json) {
@@ -271,6 +304,7 @@ Reply parse_reply(const Json& json) {
 Json json_of(const FileStatus& file) { return kByType.write(file); }
 Json json_of(const std::vector<Gpu>& gpus) { return spelling::kList.write(gpus); }
 Json json_of(const Root& root) { return kByType.write(root); }
+Json json_of(const HealthProblems& problems) { return spelling::kList.write(problems); }
 Json json_of(const Status& status) { return kByType.write(status); }
 Json json_of(const FileList& list) { return kByType.write(list); }
 Json json_of(const std::vector<EventRecord>& events) { return kByType.write(events); }
@@ -288,6 +322,22 @@ RecentInstalls parse_installs(const Json& reply) { return parse_reply<RecentInst
 
 std::optional<Refusal> parse_refusal(const Json& reply) {
   return reply.contains("error") ? std::optional(parse_reply<Refusal>(reply)) : std::nullopt;
+}
+
+std::string daily_result_text(const DailyResult& result) {
+  Json json{{"format", kDailyResultFormat}};
+  json.update(kByType.write(result));
+  return json_text(json) + '\n';
+}
+
+std::optional<DailyResult> parse_daily_result(std::string_view text) {
+  try {
+    const Json json = parse_json(text);
+    if (json.at("format") != kDailyResultFormat) return std::nullopt;
+    return parse_reply<DailyResult>(json);
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
 }
 
 Json json_of(const GpuCode& code) {

@@ -14,6 +14,7 @@ nlohmann::ordered_json json_of(const FileStatus& file);
 nlohmann::ordered_json json_of(const std::vector<Gpu>& gpus);
 nlohmann::ordered_json json_of(const GpuCode& code);
 nlohmann::ordered_json json_of(const Root& root);
+nlohmann::ordered_json json_of(const HealthProblems& problems);
 
 nlohmann::ordered_json json_of(const Status& status);
 nlohmann::ordered_json json_of(const FileList& list);

@@ -10,6 +10,7 @@
 #include "config/scope.h"
 #include "core/base/enum_names.h"
 #include "core/env/environment.h"
+#include "core/machine/health.h"
 #include "core/patch/given_up_volumes.h"
 #include "core/patch/outcome.h"
 #include "protocol/events.h"
@@ -41,6 +42,7 @@ struct EnvironmentSummary {
   std::uint64_t patchable_bytes = 0;  // the part of `writable_bytes` that the patch would take away
   GpuVerdict gpu_verdict = GpuVerdict::not_judged;
   std::vector<FileStatus> largest_files{};
+  bool is_shared = false;  // as far as the service knows
 
   void add(const std::string& path, const Outcome& outcome, const std::vector<Gpu>& gpus);
   void set_torch(const TorchBuild& build, const std::vector<Gpu>& gpus);
@@ -81,13 +83,17 @@ struct Status {
   Totals totals;
   StateCounts counts;
   std::vector<EnvironmentSummary> environments;
-  std::vector<FileStatus> attention;         // the first few files that need it
+  std::vector<FileStatus> attention;         // the first few files that need it, with the admin's work first
   std::vector<UnlistedStatus> unlisted;      // the first few folders that could not be listed
   bool restore_finished = false;             // in restore mode, nothing more will be undone
   std::vector<FileStatus> not_restored;      // the first few that are or may be still patched
   std::vector<AbsentVolume> absent_volumes;  // that restoring waits for
 
   std::uint64_t unrecorded = 0;  // healthy files that were patched without a record
+
+  std::uint64_t files_for_admin = 0;  // how many files need an admin
+  HealthProblems health{};
+  std::string health_checked{};  // when the daily task last finished
 
   // `problems`, and those of the roots.
   std::vector<std::string> all_problems() const;

@@ -17,7 +17,7 @@ constexpr std::size_t kMaxRequestSize = 4096;
 constexpr std::string_view kScratchPrefix = "nvpe-selftest-";
 
 BOOST_DEFINE_ENUM_CLASS(Command, status, list, events, history, coverage, rescan, reload, pause, resume, selftest,
-                        installs)
+                        installs, health)
 inline constexpr const auto& kCommands = kEnumNames<Command>;
 
 struct Request {

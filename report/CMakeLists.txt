@@ -1,13 +1,17 @@
 nvpe_embed_text(pages/head.html page_head kPageHead)
+nvpe_embed_text(pages/tasks.html page_tasks kPageTasks)
 nvpe_embed_text(pages/weeks.html page_weeks kPageWeeks)
 nvpe_embed_text(pages/report.html report_page kReportPage)
 nvpe_embed_text(pages/fleet.html fleet_page kFleetPage)
 
 add_library(nvpe_report STATIC
+  clusters.cpp
   csv.cpp
   csv_reader.cpp
+  daily.cpp
   environment_search.cpp
   fleet.cpp
+  fleet_fit.cpp
   gather.cpp
   health.cpp
   machine.cpp

@@ -85,12 +85,16 @@ std::string report_csv(const Report& report) {
 std::string fleet_csv(const Fleet& fleet) {
   std::string csv = formatted(
       "{}host,time,stale,problems,environment,kind,owner,python,frameworks,findings,has_code_for_gpu,saved_bytes,"
-      "writable_bytes,failed_files,{}\r\n",
+      "writable_bytes,failed_files,{},gpus,health\r\n",
       kByteOrderMark, kMachineColumns);
   const std::vector<EnvironmentHealth> one_empty_row(1);
   for (const MachineHealth& machine : fleet.machines) {
     const std::string first =
         cells({machine.host, machine.time, machine.is_stale ? "yes" : "no", joined(machine.problem_texts(), " ")});
+    std::vector<std::string> fault_ids;
+    std::ranges::transform(machine.faults, std::back_inserter(fault_ids), &HealthProblem::id);
+    const std::string last =
+        machine_cells(machine.description) + ',' + cells({joined(machine.gpu_names(), "; "), joined(fault_ids, " ")});
     for (const EnvironmentHealth& environment : machine.environments.empty() ? one_empty_row : machine.environments) {
       const std::string has_code = environment.has_code_for_gpu == true ? "yes" : "no";
       const std::string own =
@@ -98,11 +102,11 @@ std::string fleet_csv(const Fleet& fleet) {
                  build_titles(environment.frameworks).english(), joined(environment.finding_ids(), " "),
                  environment.has_code_for_gpu.has_value() ? has_code : ""});
       csv += formatted("{},{},{},{},{},{}\r\n", first, own, environment.saved_bytes, environment.writable_bytes,
-                       environment.failed_files, machine_cells(machine.description));
+                       environment.failed_files, last);
     }
   }
   for (const std::string& name : fleet.missing_names())
-    csv += formatted("{},,,,,,,,,,,{}\r\n", cells({name, "", "", "It is in the roster, and has no report."}),
+    csv += formatted("{},,,,,,,,,,,{},,\r\n", cells({name, "", "", "It is in the roster, and has no report."}),
                      machine_cells({}));
   return csv;
 }

@@ -19,6 +19,14 @@ MachineFacts without_shell(MachineFacts machine) {
   machine.variable = [](const std::string&) { return std::string(); };
   machine.working_folder.clear();
   machine.commit.reset();
+  machine.cards.clear();  // a dead driver is reported once, for the machine
+  return machine;
+}
+
+// A shared environment must work for a user who has set nothing up.
+MachineFacts with_machines_path(MachineFacts machine, ReportSource& source) {
+  machine.has_machines_path = machine.is_windows;
+  machine.variable = [&source](const std::string& name) { return source.machine_variable(name); };
   return machine;
 }
 
@@ -43,12 +51,13 @@ class EnvironmentGatherer {
  public:
   EnvironmentGatherer(Report& report, const ReportInventory& inventory, const MachineFacts& machine,
                       ReportSource& source)
-      : report_(report), inventory_(inventory), machine_(without_shell(machine)), source_(source) {}
+      : report_(report), inventory_(inventory), machine_(without_shell(machine)),
+        machine_for_shared_(with_machines_path(machine_, source)), source_(source) {}
 
   void gather() {
     for (const EnvironmentSummary& known : inventory_.environments) {
       environments_[known.environment.path] = {{known.environment, known.owner, known.torch},
-                                               {is_shared(known.environment.path), inventory_.is_from_given_paths}};
+                                               ownership_of(known.environment.path)};
     }
     for (const FileStatus& file : inventory_.files) {
       if (file.outcome.state != State::no_fatbin) add_file(environment_for(file.path), file);
@@ -68,17 +77,21 @@ class EnvironmentGatherer {
   }
 
  private:
+  Ownership ownership_of(const std::string& path) {
+    Ownership ownership{is_shared(path), inventory_.is_from_given_paths};
+    if (ownership.is_shared && machine_.is_windows) ownership.writers = writers_of(source_.owners(), path);
+    return ownership;
+  }
+
   bool is_shared(const std::string& path) {
+    if (std::ranges::any_of(machine_.profiles, [&](const Profile& one) { return is_within(path, one.path); }))
+      return false;
     if (std::ranges::any_of(inventory_.roots, [&](const std::string& root) { return is_within(path, root); }))
       return true;
-    const auto profile =
-        std::ranges::find_if(machine_.profiles, [&](const Profile& one) { return is_within(path, one.path); });
-    const bool is_in_profile = profile != machine_.profiles.end();
-    if (is_in_profile && equal_folded(path, profile->path)) return false;  // Windows itself owns this folder
     try {
       return source_.owners().pin(path)->security().owner.is_admin();
     } catch (const IoError&) {
-      return machine_.is_windows && !is_in_profile;  // an unknown owner must not hide an error
+      return machine_.is_windows;  // an unknown owner must not hide an error
     }
   }
 
@@ -96,6 +109,7 @@ class EnvironmentGatherer {
     if (is_unread && needs_attention(outcome) && entry.unchecked.size() < kMostMessages)
       entry.unchecked.push_back(explained_path(file));
     entry.summary.add(file.path, outcome, report_.gpus);
+    if (outcome.writable && outcome.state == State::skipped) entry.skipped_bytes += outcome.fatbin_bytes;
     entry.files.push_back(file);
   }
 
@@ -120,17 +134,20 @@ class EnvironmentGatherer {
                {{"paths", some_of(not_followed)}}));
       }
     }
-    if (!entry.files.empty() || !entry.frameworks.empty() || !entry.unchecked.empty())
+    const bool has_error = std::ranges::count(entry.diagnosis.findings, Severity::error, &Finding::severity) > 0;
+    if (!entry.files.empty() || !entry.frameworks.empty() || !entry.unchecked.empty() || has_error)
       report_.environments.push_back(entry);
   }
 
   void check(Disk& disk, ReportedEnvironment& entry) {
     const Environment& environment = entry.summary.environment;
     if (environment.kind == EnvironmentKind::cache || environment.kind == EnvironmentKind::toolkit) return;
+    const MachineFacts& machine = entry.ownership.is_shared ? machine_for_shared_ : machine_;
+    const bool is_checked_anyway = entry.ownership.affects_verdict() && takes_packages(environment.kind);
     try {
-      if (entry.files.empty() && frameworks_in(disk, machine_, environment).empty()) return;
+      if (!is_checked_anyway && entry.files.empty() && frameworks_in(disk, machine, environment).empty()) return;
       const ExaminedEnvironment examined(
-          disk, [&](const std::string& path) { return source_.inspect(path); }, machine_, environment.path);
+          disk, [&](const std::string& path) { return source_.inspect(path); }, machine, environment.path);
       for (const Library& library : examined.libraries) {
         // A .pth file can lead to a framework that is in no environment.
         if (library.has_gpu_code() && !is_within(library.path, environment.path) && !is_reported(library.path))
@@ -140,7 +157,7 @@ class EnvironmentGatherer {
       entry.python = examined.python.version;
       entry.frameworks = builds_of(examined.frameworks);
       if (const Framework* torch = examined.torch()) entry.summary.torch = {torch->version, torch->cuda};
-      entry.diagnosis = diagnose({disk, machine_, examined, report_.gpus});
+      entry.diagnosis = diagnose({disk, machine, examined, report_.gpus});
       entry.code = code_in_use(disk, examined);
       add_all(entry.unchecked, entry.diagnosis.verdict().unchecked);
     } catch (const std::exception& error) {
@@ -152,6 +169,7 @@ class EnvironmentGatherer {
   Report& report_;
   const ReportInventory& inventory_;
   const MachineFacts machine_;
+  const MachineFacts machine_for_shared_;
   ReportSource& source_;
   PathMap<ReportedEnvironment> environments_;
 };

@@ -29,6 +29,8 @@ class ReportSource {
   // Returns the paths that it refused to follow and that may lead to libraries that are not reported otherwise.
   virtual std::vector<std::string> read_confined(const std::function<void(Disk&)>& read,
                                                  const IsReported& is_reported) = 0;
+  // As every user's shell starts with it.
+  virtual std::string machine_variable(const std::string& name) = 0;
   virtual bool is_out_of_time() = 0;
   virtual void show_progress(const Message& text) = 0;
 };

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "core/base/shell.h"
 #include "core/base/text.h"
+#include "report/report.h"
 
 namespace nvpe {
 
@@ -21,8 +23,8 @@ Verdict EnvironmentHealth::verdict() const {
     verdict.problems.push_back(tr("A library has no code for the GPU."));
   if (has_code_for_gpu == false)
     verdict.problems.push_back(tr("It has no code for the GPU given with --gpu: {reason}.", {{"reason", why_no_code}}));
-  if (writable_bytes > 0)
-    verdict.problems.push_back(tr("{size} of GPU code is still writable.", {{"size", human_size(writable_bytes)}}));
+  if (unpatched_bytes() > 0)
+    verdict.problems.push_back(tr("{size} of GPU code is still writable.", {{"size", human_size(unpatched_bytes())}}));
   if (failed_files > 0) {
     verdict.problems.push_back(tr_count("nvpe could not read or patch {count} file.",
                                         "nvpe could not read or patch {count} files.", failed_files));
@@ -30,10 +32,50 @@ Verdict EnvironmentHealth::verdict() const {
   return verdict;
 }
 
+std::vector<std::string> MachineHealth::gpu_names() const {
+  std::vector<std::string> names;
+  std::ranges::transform(gpus, std::back_inserter(names), &Gpu::name);
+  return names;
+}
+
+bool MachineHealth::has_fault(HealthId id) const {
+  return std::ranges::any_of(faults, [&](const HealthProblem& fault) { return fault.is(id); });
+}
+
+HealthProblems MachineHealth::environment_problems() const {
+  constexpr std::size_t kMostProblems = 200;
+  constexpr std::size_t kLongestSummary = 1000;
+  HealthProblems found;
+  for (const EnvironmentHealth& environment : environments) {
+    if (!environment.ownership.is_shared || environment.path == kElsewhere) continue;
+    std::set<std::string> ids;
+    const auto add = [&](std::string_view id, const Message& summary, const Message& fix) {
+      if (found.size() == kMostProblems || !ids.emplace(id).second) return;
+      found.push_back({std::string(id), shortened(summary.english(), kLongestSummary), "", fix.english(),
+                       "nvpectl doctor " + as_argument(environment.path), environment.path});
+    };
+    const Message ask_doctor = tr("This command shows the cause and the next step:");
+    for (const ReportedFinding& finding : environment.findings) {
+      if (finding.severity == Severity::error) add(finding.id, finding.summary, ask_doctor);
+    }
+    if (environment.lacks_code_for_own_gpu)
+      add(enum_name(FindingId::no_kernel_image), tr("A library has no code for the GPU."), ask_doctor);
+    if (!environment.unchecked.empty()) {
+      add(enum_name(HealthId::not_checked), environment.unchecked.front(),
+          tr("If no course uses this environment, add it to the setting exclude. To check it yourself:"));
+    }
+  }
+  return found;
+}
+
+HealthProblems MachineHealth::health() const {
+  HealthProblems all = faults;
+  add_all(all, environment_problems());
+  return all;
+}
+
 Messages MachineHealth::own_problems() const {
   Messages all = problems;
-  if (description.lacks_page_file())
-    all.push_back(tr("The machine has no page file, so programs cannot commit more memory than it has RAM."));
   if (past.ran_out_of_commit_recently())
     all.push_back(tr("The machine reached its commit limit in the week of the report or the week before."));
   return all;
@@ -54,7 +96,9 @@ Verdict MachineHealth::verdict_on_environments() const {
 }
 
 Verdict MachineHealth::verdict() const {
-  Verdict verdict{own_problems()};
+  Verdict verdict;
+  std::ranges::transform(faults, std::back_inserter(verdict.problems), &HealthProblem::description);
+  add_all(verdict.problems, own_problems());
   if (is_stale) verdict.unchecked.push_back(tr("The report is more than a week old."));
   verdict.add(verdict_on_environments());
   return verdict;

@@ -3,6 +3,8 @@
 #pragma once
 
 #include "core/base/verdict.h"
+#include "core/machine/health.h"
+#include "core/security/folder_writers.h"
 #include "diagnose/diagnosis_json.h"
 #include "report/machine.h"
 
@@ -18,8 +20,9 @@ struct ReportedFinding {
 };
 
 struct Ownership {
-  bool is_shared = false;  // an admin owns it, or it is under a root
+  bool is_shared = false;  // it is in no profile, and an admin owns it or it is under a root
   bool is_named = false;   // it is under a path that was given to `report`
+  std::optional<Writers> writers{};  // of a shared one
 
   // A user's own environment is listed, but does not make the machine need attention.
   bool affects_verdict() const { return is_shared || is_named; }
@@ -34,6 +37,7 @@ struct EnvironmentHealth {
   Ownership ownership{};
   std::uint64_t saved_bytes = 0;
   std::uint64_t writable_bytes = 0;
+  std::uint64_t skipped_bytes = 0;  // the part of `writable_bytes` that a setting or a hold keeps writable
   std::uint64_t failed_files = 0;  // including the invalid ones
   std::vector<ReportedFinding> findings{};
   Messages unchecked{};
@@ -43,6 +47,7 @@ struct EnvironmentHealth {
   Message why_no_code{};
 
   std::vector<std::string> finding_ids() const;
+  std::uint64_t unpatched_bytes() const { return writable_bytes - std::min(writable_bytes, skipped_bytes); }
   // Warnings are not problems. The messages do not name the environment.
   Verdict verdict() const;
 };
@@ -51,15 +56,23 @@ struct MachineHealth {
   std::string host;
   std::string file{};
   std::string time{};  // in UTC; empty in a report from release 1.0
-  std::vector<std::string> gpus{};
+  std::vector<Gpu> gpus{};
   MachineDescription description{};
   MachinePast past{};
   Messages problems{};
   std::vector<EnvironmentHealth> environments{};
+  HealthProblems faults{};  // the machine's own
+  bool has_failed = false;  // the file holds an error in place of a report
   bool is_service_down = false;
   bool is_stale = false;
 
-  // Only those that do not concern an environment.
+  std::vector<std::string> gpu_names() const;
+  bool has_fault(HealthId id) const;
+  // One for each kind of error in each shared environment, and for each that could not be checked.
+  HealthProblems environment_problems() const;
+  // What `status` shows: the faults, and then those.
+  HealthProblems health() const;
+  // Only those that concern no environment and are no fault.
   Messages own_problems() const;
   // Only for those that affect the verdict.
   Verdict verdict_on_environments() const;

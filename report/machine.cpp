@@ -45,7 +45,9 @@ Json machine_json(const MachineDescription& machine) {
           {"page_file_bytes", or_null(machine.page_file_bytes)},
           {"commit_limit_bytes", or_null(machine.commit_limit_bytes)},
           {"windows_build", or_null(machine.windows_build)},
-          {"mode", machine.mode ? Json(kModes.name(*machine.mode)) : Json()}};
+          {"mode", machine.mode ? Json(kModes.name(*machine.mode)) : Json()},
+          {"driver_cuda", or_null(machine.driver_cuda)},
+          {"driver_reset_days", or_null(machine.driver_reset_days)}};
 }
 
 Json first_patch_json(const MachinePast& past) { return past.first_patch ? Json(iso_time(*past.first_patch)) : Json(); }

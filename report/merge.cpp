@@ -8,6 +8,8 @@
 #include "core/base/path.h"
 #include "core/base/text.h"
 #include "core/base/time.h"
+#include "protocol/json.h"
+#include "report/clusters.h"
 #include "report/saved_report.h"
 #include "report/tasks.h"
 
@@ -98,7 +100,7 @@ void sort_by_urgency(std::vector<MachineHealth>& machines) {
   std::multimap<std::tuple<bool, std::size_t, std::size_t>, MachineHealth, std::greater<>> sorted;
   for (MachineHealth& machine : machines) {
     const Verdict verdict = machine.verdict();
-    const std::tuple urgency(!machine.problems.empty(), verdict.problems.size(), verdict.unchecked.size());
+    const std::tuple urgency(!machine.problems.empty() || !machine.faults.empty(), verdict.problems.size(), verdict.unchecked.size());
     sorted.emplace(urgency, std::move(machine));
   }
   machines.clear();
@@ -130,6 +132,8 @@ Json machine_health_json(const MachineHealth& machine) {
           {"stale", machine.is_stale},
           {"needs_attention", machine.needs_attention()},
           {"problems", machine.problem_texts()},
+          {"health", json_of(machine.health())},
+          {"gpus", json_of(machine.gpus)},
           {"machine", machine_json(machine.description)},
           {"first_patch", first_patch_json(machine.past)},
           {"weeks", weeks_json(machine.past)},
@@ -171,6 +175,9 @@ Json fleet_json(const Fleet& fleet) {
             {"superseded", unused_files_json(fleet.superseded)}};
   if (fleet.missing) json["missing"] = *fleet.missing;
   json["tasks"] = tasks_json(tasks_for(fleet));
+  json["clusters"] = Json::array();
+  for (const Cluster& cluster : failure_clusters(fleet))
+    json["clusters"].push_back({{"host", cluster.host}, {"id", kTroubles.name(cluster.trouble)}, {"count", cluster.times}});
   json["machines"] = std::move(machines);
   return json;
 }

@@ -29,6 +29,7 @@ EnvironmentHealth environment_health(const ReportedEnvironment& entry, const std
                            .ownership = entry.ownership,
                            .saved_bytes = summary.saved_bytes,
                            .writable_bytes = summary.writable_bytes,
+                           .skipped_bytes = entry.skipped_bytes,
                            .failed_files = summary.counts.of(State::failed) + summary.counts.of(State::invalid),
                            .unchecked = entry.unchecked,
                            .lacks_code_for_own_gpu = !files_without_gpu_code(entry, gpus).empty()};
@@ -61,7 +62,9 @@ Json environment_json(const ReportedEnvironment& entry, const std::vector<Gpu>& 
           {"findings", std::move(findings)},
           {"checks", checks_json(entry.diagnosis.checks)},
           {"unchecked", texts_of(health.unchecked, Language::english)},
-          {"gpu_code", std::move(code)}};
+          {"gpu_code", std::move(code)},
+          {"skipped_bytes", health.skipped_bytes},
+          {"writers", health.ownership.writers ? Json(enum_name(*health.ownership.writers)) : Json()}};
 }
 
 }  // namespace
@@ -100,10 +103,11 @@ GpuStatus ReportedEnvironment::gpu_status() const {
 MachineHealth health_of(const Report& report) {
   MachineHealth health{.host = report.host,
                        .time = iso_time(report.time),
+                       .gpus = report.gpus,
                        .description = report.machine,
                        .past = report.past,
-                       .problems = report.problems};
-  std::ranges::transform(report.gpus, std::back_inserter(health.gpus), &Gpu::name);
+                       .problems = report.problems,
+                       .faults = report.faults};
   for (const ReportedEnvironment& entry : report.environments)
     health.environments.push_back(environment_health(entry, report.gpus));
   return health;
@@ -117,6 +121,7 @@ Json report_json(const Report& report) {
   // Sorted by path, so that two reports can be compared.
   std::ranges::sort(environments.get_ref<Json::array_t&>(), {},
                     [](const Json& entry) { return folded(entry.at("path").get<std::string>()); });
+  const MachineHealth health = health_of(report);
   return {{"host", report.host},
           {"time", iso_time(report.time)},
           {"version", kVersion},
@@ -124,7 +129,8 @@ Json report_json(const Report& report) {
           {"machine", machine_json(report.machine)},
           {"first_patch", first_patch_json(report.past)},
           {"weeks", weeks_json(report.past)},
-          {"problems", health_of(report).problem_texts()},
+          {"problems", health.problem_texts()},
+          {"health", json_of(health.health())},
           {"environments", std::move(environments)}};
 }
 

@@ -30,6 +30,7 @@ struct ReportedEnvironment {
   std::vector<CodeInUse> code{};
   PathSet unused_libraries{};  // no framework in the environment would load these
   Messages unchecked{};
+  std::uint64_t skipped_bytes = 0;
 
   GpuVerdict gpu_verdict_on(const FileStatus& file, const std::vector<Gpu>& gpus) const;
   GpuStatus gpu_status() const;
@@ -46,6 +47,7 @@ struct Report {
   MachinePast past{};
   Messages problems{};
   std::vector<ReportedEnvironment> environments{};  // the largest first
+  HealthProblems faults{};
 };
 
 MachineHealth health_of(const Report& report);

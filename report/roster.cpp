@@ -22,6 +22,8 @@ constexpr std::array<std::string_view, 26> kNameHeadings{
     "名称",           "dnshostname",      "dnsname",     "fqdn",       "netbiosname", "cn",
     "samaccountname", "distinguishedname"};
 
+constexpr std::array<std::string_view, 8> kTotalLabels{"total", "totals", "grand total", "subtotal", "合计", "总计", "小计", "汇总"};
+
 // Zero if the cell is not one of those headings.
 std::size_t heading_rank(std::string_view cell) {
   std::string word = folded(cell);
@@ -63,6 +65,7 @@ class Roster {
       refuse(tr("a quote on line {line} is never closed", {{"line", rows_.back().line}}));
     std::erase_if(rows_, is_underline);
     take_headings();
+    std::erase_if(rows_, [&](const CsvRow& row) { return is_total(row); });
     const std::vector<Listed> names = rows_.empty() ? std::vector<Listed>{} : listed_names();
     if (names.empty()) refuse(tr("it lists no machines"));
     RosterComparison comparison{.warning = warning_};
@@ -94,6 +97,18 @@ class Roster {
   static std::size_t filled_cells(const CsvRow& row) { return row.cells.size() - std::ranges::count(row.cells, ""); }
 
   bool has_reported(const std::string& cell) const { return reported_.contains(MachineName(cell).label); }
+
+  // "Total", "Total: 42" or "Grand Total", as spreadsheets and inventories end a list.
+  bool is_total(const CsvRow& row) const {
+    const auto first = std::ranges::find_if_not(row.cells, &std::string::empty);
+    if (first == row.cells.end() || has_reported(*first)) return false;
+    const std::string label = folded(*first);
+    return std::ranges::any_of(kTotalLabels, [&](std::string_view word) {
+      const std::string_view rest = std::string_view(label).substr(std::min(word.size(), label.size()));
+      return label.starts_with(word) &&
+             (rest.empty() || rest.starts_with(' ') || rest.starts_with(':') || rest.starts_with("："));
+    });
+  }
 
   // Rows above the headings are skipped as a title, unless one of them could name a machine.
   void take_headings() {

@@ -66,7 +66,9 @@ MachineDescription parse_machine_description(const Json& json) {
           optional_number_field(json, "page_file_bytes"),
           optional_number_field(json, "commit_limit_bytes"),
           text_field(json, "windows_build"),
-          kModes.find(text_field(json, "mode"))};
+          kModes.find(text_field(json, "mode")),
+          text_field(json, "driver_cuda"),
+          optional_number_field(json, "driver_reset_days")};
 }
 
 MachinePast parse_machine_past(const Json& report) {
@@ -97,7 +99,8 @@ void check_against_gpu(const Gpu& gpu, const Json& json, EnvironmentHealth& envi
 
 // Before 3.0.0, a report recorded at most whose profile an environment was in. Anything else may be shared.
 Ownership parse_ownership(const Json& json) {
-  if (json.contains("shared")) return {json.at("shared"), json.value("named", false)};
+  if (json.contains("shared")) 
+    return {json.at("shared"), json.value("named", false), enum_from_name<Writers>(text_field(json, "writers"))};
   if (json.contains("owner")) return {text_field(json, "owner").empty()};
   const std::string path = json.at("path");
   return {!glob_matches("?:/Users/*/**", path) || glob_matches("?:/Users/Public/**", path)};
@@ -111,6 +114,7 @@ EnvironmentHealth parse_environment_health(const Json& json, const std::optional
                                 .ownership = parse_ownership(json),
                                 .saved_bytes = number_field(json, "saved_bytes"),
                                 .writable_bytes = number_field(json, "writable_bytes"),
+                                .skipped_bytes = optional_number_field(json, "skipped_bytes").value_or(0),
                                 .failed_files = optional_number_field(json, "failed_files").value_or(0),
                                 .unchecked = messages_field(json, "unchecked"),
                                 .lacks_code_for_own_gpu = !list_field(json, "without_gpu_code").empty()};
@@ -132,13 +136,23 @@ EnvironmentHealth parse_environment_health(const Json& json, const std::optional
   return environment;
 }
 
-Json read_report_json(Disk& disk, const std::string& path) {
-  const auto file = disk.open(path, Access::read);
-  const std::uint64_t size = file->stamp().size;
-  if (size > kLargestReport)
-    throw InvalidReport(tr("it is larger than {size}", {{"size", human_size(kLargestReport)}}));
-  if (size == 0) throw InvalidReport(tr("it is empty"));
-  Json json = parse_json(decoded_text(read_text(*file, 0, size)));
+// Any machine can write to the share, so no command is taken from a report. Before 3.0.0, a report had only the facts.
+HealthProblems parse_faults(const Json& report, const MachineDescription& description) {
+  if (!report.contains("health")) return description.lacks_page_file() ? HealthProblems{missing_page_file()} : HealthProblems{};
+  HealthProblems faults;
+  for (const Json& problem : list_field(report, "health")) {
+    if (text_field(problem, "environment").empty() && text_field(problem, "severity") == enum_name(Severity::error))
+      faults.push_back({problem.at("id"), text_field(problem, "summary"), text_field(problem, "detail")});
+  }
+  return faults;
+}
+
+Message report_too_large() { return tr("it is larger than {size}", {{"size", human_size(kLargestReport)}}); }
+
+Json parse_report_json(std::string_view text) {
+  if (text.size() > kLargestReport) throw InvalidReport(report_too_large());
+  if (text.empty()) throw InvalidReport(tr("it is empty"));
+  Json json = parse_json(decoded_text(text));
   if (json.is_discarded()) throw InvalidReport(tr("it is not JSON, or is truncated"));
   const bool is_status = json.contains("mode");
   if (!(json.contains("error") || json.contains("environments")) || is_status || json.at("schema") != kSchema)
@@ -155,11 +169,14 @@ MachineHealth parse_machine_health(const Json& json, const std::string& path, co
   if (machine.host.empty()) machine.host = name_of(path).substr(0, name_of(path).rfind('.'));
   if (!machine.time.empty()) machine.time = iso_time(parse_time_field(machine.time, "time"));  // to sort as text
   if (json.contains("error")) {
+    machine.has_failed = true;
     machine.is_service_down = text_field(json, "error") == "unreachable";
     machine.problems.push_back(tr("The report failed: {reason}.", {{"reason", text_field(json, "message")}}));
   }
   if (json.contains("machine")) machine.description = parse_machine_description(json.at("machine"));
-  for (const Json& card : list_field(json, "gpus")) machine.gpus.push_back(card.at("name"));
+  machine.faults = parse_faults(json, machine.description);
+  for (const Json& card : list_field(json, "gpus"))
+    machine.gpus.push_back({card.at("name"), parse_capability(text_field(card, "capability")).value_or(0)});
   for (const Json& environment : list_field(json, "environments"))
     machine.environments.push_back(parse_environment_health(environment, gpu));
   // problem_texts() saved these a second time.
@@ -174,7 +191,19 @@ MachineHealth parse_machine_health(const Json& json, const std::string& path, co
 std::variant<MachineHealth, Message> read_saved_report(Disk& disk, const std::string& path,
                                                        const std::optional<Gpu>& gpu) {
   try {
-    return parse_machine_health(read_report_json(disk, path), path, gpu);
+    const auto file = disk.open(path, Access::read);
+    const std::uint64_t size = file->stamp().size;
+    if (size > kLargestReport) return report_too_large();
+    return parse_saved_report(read_text(*file, 0, size), path, gpu);
+  } catch (const IoError& error) {
+    return verbatim(error.what());
+  }
+}
+
+std::variant<MachineHealth, Message> parse_saved_report(std::string_view text, const std::string& path,
+                                                        const std::optional<Gpu>& gpu) {
+  try {
+    return parse_machine_health(parse_report_json(text), path, gpu);
   } catch (const Json::exception&) {
     return tr("a field is missing or has the wrong type");
   } catch (const InvalidReport& invalid) {

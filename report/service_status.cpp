@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/text.h"
 #include "python/examined_environment.h"
 
 namespace nvpe {
@@ -65,16 +66,58 @@ Messages service_problems(const Status& status) {
 }
 
 Verdict verdict_on(const Status& status) {
-  Verdict verdict{service_problems(status)};
-  std::ranges::transform(status.attention, std::back_inserter(verdict.problems), explained_path);
+  Verdict verdict;
+  for (const HealthProblem& problem : status.health) {
+    if (!problem.is_error) continue;
+    (problem.is(HealthId::not_checked) ? verdict.unchecked : verdict.problems).push_back(problem.description());
+  }
+  add_all(verdict.problems, service_problems(status));
+  const std::size_t for_admin = std::min<std::uint64_t>(status.files_for_admin, status.attention.size());
+  std::ranges::transform(std::span(status.attention).first(for_admin), std::back_inserter(verdict.problems),
+                         explained_path);
   std::ranges::transform(status.not_restored, std::back_inserter(verdict.problems), explained_path);
   for (const EnvironmentSummary& summary : status.environments) {
-    if (summary.lacks_gpu_code()) {
+    const auto says_so = [&](const HealthProblem& problem) {
+      return problem.environment == summary.environment.path && problem.id == enum_name(FindingId::no_kernel_image);
+    };
+    if (summary.is_shared && summary.lacks_gpu_code() && std::ranges::none_of(status.health, says_so)) {
       verdict.problems.push_back(tr("{subject}: {detail}", {{"subject", summary.environment.path},
                                                             {"detail", tr("A library has no code for the GPU.")}}));
     }
   }
   return verdict;
+}
+
+std::string brief_line(const Message& text) {
+  constexpr std::size_t kLongestLine = 300;
+  constexpr std::string_view kEllipsis = "...";
+  std::string line = printable(text);
+  if (line.size() <= kLongestLine) return line;
+  line.resize(kLongestLine - kEllipsis.size());
+  while (!is_valid_utf8(line)) line.pop_back();
+  return line.append(kEllipsis);
+}
+
+std::string brief_status(const Status& status) {
+  const Verdict verdict = verdict_on(status);
+  Messages reasons = verdict.problems;
+  add_all(reasons, verdict.unchecked);
+  if (!reasons.empty()) {
+    return brief_line(tr_count("{count} problem: {problems}", "{count} problems: {problems}", reasons.size(),
+                               {{"problems", joined(reasons, verbatim(" | "))}}));
+  }
+  Messages sentences{status.health.empty() ? tr("Nothing needs attention.") : status.health.front().description()};
+  sentences.push_back(status_heading(status));
+  return brief_line(joined(sentences, verbatim(" ")));
+}
+
+Message status_heading(const Status& status) {
+  const Translatable paused = status.scanning
+                                  ? tr_later("nvpe {version} is paused in {mode} mode. Its scan is not finished.")
+                                  : tr_later("nvpe {version} is paused in {mode} mode.");
+  const Translatable running = status.scanning ? tr_later("nvpe {version} is running in {mode} mode, and is scanning.")
+                                               : tr_later("nvpe {version} is running in {mode} mode.");
+  return tr(status.paused ? paused : running, {{"version", status.version}, {"mode", kModes.name(status.mode)}});
 }
 
 bool audits_anywhere(const Status& status) {

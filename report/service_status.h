@@ -20,7 +20,12 @@ void translate_explanation(Outcome& from_service);
 
 // The problems of the service itself, as opposed to those of its files.
 Messages service_problems(const Status& status);
+// Only what an admin has to act on.
 Verdict verdict_on(const Status& status);
+// The verdict as one line of at most 300 characters.
+std::string brief_status(const Status& status);
+std::string brief_line(const Message& text);
+Message status_heading(const Status& status);
 bool audits_anywhere(const Status& status);
 
 using FrameworksByPath = std::map<std::string, std::vector<FrameworkBuild>>;

@@ -79,6 +79,18 @@ std::chrono::sys_days start_of_week(sys_seconds time) {
   return day - (std::chrono::weekday(day) - std::chrono::Monday);
 }
 
+std::optional<std::uint64_t> recent_days_with(Trouble trouble, const EventLogs& logs, sys_seconds now) {
+  const auto log = logs.troubles.find(trouble);
+  const auto record = log == logs.troubles.end() ? std::nullopt : trouble_record(trouble, log->second);
+  if (!record) return std::nullopt;
+  std::set<std::chrono::days> days_ago;
+  for (const sys_seconds time : record->times) {
+    if (time <= now && now - time < std::chrono::weeks(1))
+      days_ago.insert(std::chrono::floor<std::chrono::days>(now - time));
+  }
+  return days_ago.size();
+}
+
 std::vector<TroubleWeek> trouble_by_week(const EventLogs& logs, sys_seconds now) {
   std::vector<TroubleWeek> weeks;
   for (int ago = kWeeksOfTrouble - 1; ago >= 0; --ago) weeks.push_back({start_of_week(now) - std::chrono::weeks(ago)});

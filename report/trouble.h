@@ -60,4 +60,7 @@ std::chrono::sys_days start_of_week(std::chrono::sys_seconds time);
 // start of the week, and an event shows that the machine was running during that week.
 std::vector<TroubleWeek> trouble_by_week(const EventLogs& logs, std::chrono::sys_seconds now);
 
+// On how many of the last seven days it happened. Nothing if its log cannot be read.
+std::optional<std::uint64_t> recent_days_with(Trouble trouble, const EventLogs& logs, std::chrono::sys_seconds now);
+
 }  // namespace nvpe

@@ -1,7 +1,7 @@
 add_library(nvpe_engine STATIC
   engine/folder_queue.cpp engine/folder_worker.cpp engine/inventory.cpp engine/library_queue.cpp
   engine/library_worker.cpp engine/reconciler.cpp engine/reconciler_folders.cpp engine/reconciler_libraries.cpp
-  engine/heartbeat.cpp engine/saved_state.cpp engine/metrics.cpp engine/policy_grace.cpp
+  engine/health_keeper.cpp engine/heartbeat.cpp engine/saved_state.cpp engine/metrics.cpp engine/policy_grace.cpp
   engine/crash_guard.cpp engine/found_links.cpp engine/plain_libraries.cpp engine/reconciler_undo.cpp engine/watchdog.cpp
   engine/reporter.cpp engine/requests.cpp engine/restore_once.cpp engine/scheduler.cpp engine/settings_keeper.cpp
   engine/status.cpp engine/triage.cpp engine/install_log.cpp engine/warnings.cpp)

@@ -80,6 +80,12 @@ Language=English
 %1
 .
 
+MessageId=205
+SymbolicName=NVPE_PROBLEM_RESOLVED
+Language=English
+%1
+.
+
 MessageId=300
 SymbolicName=NVPE_INVALID
 Language=English
@@ -124,6 +130,18 @@ Language=English
 
 MessageId=307
 SymbolicName=NVPE_SETTINGS_WARNING
+Language=English
+%1
+.
+
+MessageId=308
+SymbolicName=NVPE_MACHINE_PROBLEM
+Language=English
+%1
+.
+
+MessageId=309
+SymbolicName=NVPE_ENVIRONMENT_PROBLEM
 Language=English
 %1
 .

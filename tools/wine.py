@@ -24,6 +24,13 @@ PYTHON = rf"{TOOLS}\python\python.exe"
 PROBE = rf"{TOOLS}\probe.exe"
 INSTALLED = r"C:\Program Files\nvpe"
 
+# Wine's page file is a stand-in of 77 MB, for which `status` would report a fault.
+PAGE_FILE = r"""
+[System\\CurrentControlSet\\Control\\Session Manager\\Memory Management]
+"ExistingPageFiles"=str(7):"\\??\\C:\\pagefile.sys\0"
+"PagingFiles"=str(7):"C:\\pagefile.sys 1024 16384\0"
+"""
+
 T = TypeVar("T")
 
 
@@ -82,6 +89,8 @@ class Prefix:
         template = deps.cached("wine-prefix", version, make_template)
         self.folder = Path(tempfile.mkdtemp(prefix="nvpe-wine-"))
         subprocess.run(["cp", "-a", "--reflink=auto", f"{template}/.", self.folder], check=True)
+        with (self.folder / "system.reg").open("a") as registry:
+            registry.write(PAGE_FILE)
         self.environment = wine_environment(self.folder)
         self.trace = self.folder / "trace.log"
         self.path(TOOLS).mkdir()

@@ -1,6 +1,7 @@
-add_library(nvpe_actions MODULE actions.cpp actions.def)
+nvpe_embed_text(daily-task.xml daily_task_xml kDailyTaskXml)
+add_library(nvpe_actions MODULE actions.cpp actions.def daily_task.cpp)
 set_target_properties(nvpe_actions PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-target_link_libraries(nvpe_actions PRIVATE nvpe_platform Boost::headers msi shell32)
+target_link_libraries(nvpe_actions PRIVATE nvpe_platform Boost::headers msi ole32 oleaut32 shell32 taskschd)
 nvpe_split_symbols(nvpe_actions)
 
 find_program(WIXL wixl)

@@ -23,6 +23,7 @@
 #include "platform/windows/siblings.h"
 #include "platform/windows/token.h"
 #include "platform/windows/wine.h"
+#include "wix/daily_task.h"
 
 namespace nvpe::win {
 namespace {
@@ -43,14 +44,16 @@ void log_message(MSIHANDLE session, INSTALLMESSAGE kind, std::string_view text) 
   MsiProcessMessage(session, kind, record);
 }
 
+enum class Importance { essential, optional };
+
 template <class Work>
-UINT action(MSIHANDLE session, Work work) {
+UINT action(MSIHANDLE session, Work work, Importance importance = Importance::essential) {
   try {
     work();
     return ERROR_SUCCESS;
   } catch (const std::exception& error) {
     log_message(session, INSTALLMESSAGE_INFO, error.what());
-    log_message(session, INSTALLMESSAGE_ERROR, error.what());
+    if (importance == Importance::essential) log_message(session, INSTALLMESSAGE_ERROR, error.what());
     return ERROR_INSTALL_FAILURE;
   }
 }
@@ -235,7 +238,7 @@ UINT __stdcall restore_files(MSIHANDLE session) {
 }
 
 // In every session, so that no file stays in use: each nvpenotify, and each nvpectl that runs a check for it or waits
-// at the menu. One that is repairing or patching is left to finish. They start each other, hence the rounds.
+// at the menu, and the daily check. One that is repairing or patching is left to finish. They start each other, hence the rounds.
 UINT __stdcall end_idle_programs(MSIHANDLE session) {
   return action(session, [&] {
     bool has_ended_one = true;
@@ -258,6 +261,12 @@ UINT __stdcall remove_metrics(MSIHANDLE session) {
     DeleteFileW(wide(join_path(join_path(program_folder(), kDataFolderName), kMetricsFile)).c_str());
   });
 }
+
+UINT __stdcall add_task(MSIHANDLE session) {
+  return action(session, [] { register_daily_task(join_path(program_folder(), kCtlName)); }, Importance::optional);
+}
+
+UINT __stdcall remove_task(MSIHANDLE session) { return action(session, delete_daily_task, Importance::optional); }
 
 }  // extern "C"
 

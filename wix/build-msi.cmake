@@ -6,7 +6,7 @@ execute_process(
   COMMAND_ERROR_IS_FATAL ANY)
 
 # wixl drops Secure="yes". Without this row, Windows would not pass the properties to the elevated half.
-set(secure "OLDER_FOUND;NEWER_FOUND;ROOTS;EXCLUDE;MODE;DISCOVER;ALLOW_UNCONFINED;NOTIFY;RESTORE")
+set(secure "OLDER_FOUND;NEWER_FOUND;ROOTS;EXCLUDE;MODE;DISCOVER;ALLOW_UNCONFINED;NOTIFY;REPORT_TO;RESTORE")
 execute_process(
   COMMAND "${TOOLS}/msibuild" "${draft}"
           -q "UPDATE `Property` SET `Value` = '${secure}' WHERE `Property` = 'SecureCustomProperties'"

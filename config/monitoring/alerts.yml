@@ -27,3 +27,9 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "nvpe cannot do all of its work on {{ $labels.instance }}. nvpectl status says why."
+      - alert: NvpeCannotTrain
+        expr: nvpe_health_problems > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} has the problem {{ $labels.id }}. nvpectl status gives the fix."

@@ -40,6 +40,12 @@ struct Driver {
   std::vector<Gpu> gpus;
 };
 
+// As Windows' list of devices has it, whether or not its driver works.
+struct NvidiaCard {
+  std::string name;
+  std::uint32_t problem_code = 0;  // as in Device Manager
+};
+
 // The accounts that roots name in act_as. One that does not exist has no SID; one not yet looked up is absent.
 using Accounts = std::map<std::string, std::optional<Sid>>;
 
@@ -62,6 +68,7 @@ struct MachineFacts {
   bool may_include(const Sid& account, const Sid& user) const;
   // "ana (S-1-5-21-...)", by the name of the profile, which needs no domain controller.
   std::string describe_user(const Sid& user) const;
+  bool knows_path() const { return is_users_shell || has_machines_path; }
 
   // False for the Linux build, whose PATH and memory say nothing about a Windows environment.
   bool is_windows = false;
@@ -92,6 +99,8 @@ struct MachineFacts {
   std::optional<Commit> commit;
   std::uint64_t free_disk_bytes = 0;  // on the working folder's volume
   unsigned processors = 1;
+  std::vector<NvidiaCard> cards;
+  bool has_machines_path = false;  // `variable` gives what every user's shell starts with
 };
 
 // How large the page files can grow, from the lines of the PagingFiles registry value.

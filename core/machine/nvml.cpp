@@ -32,4 +32,19 @@ Driver query_nvml(const std::function<void*(const char* name)>& symbol) {
   return driver;
 }
 
+Version cuda_of_driver(std::string_view version) {
+  struct Branch {
+    int first_driver;
+    int major;
+    int minor;
+  };
+  constexpr auto kBranches = std::to_array<Branch>(
+      {{580, 13, 0}, {575, 12, 9}, {570, 12, 8}, {565, 12, 7}, {560, 12, 6}, {555, 12, 5}, {550, 12, 4}, {545, 12, 3},
+       {535, 12, 2}, {530, 12, 1}, {525, 12, 0}, {520, 11, 8}, {515, 11, 7}, {510, 11, 6}, {495, 11, 5}, {470, 11, 4},
+       {465, 11, 3}, {460, 11, 2}, {455, 11, 1}, {450, 11, 0}, {440, 10, 2}, {418, 10, 1}, {410, 10, 0}});
+  const int number = Version::parse(version)[0];
+  const auto branch = std::ranges::find_if(kBranches, [&](const Branch& one) { return number >= one.first_driver; });
+  return branch == kBranches.end() ? Version() : Version{branch->major, branch->minor};
+}
+
 }  // namespace nvpe

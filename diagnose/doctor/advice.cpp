@@ -5,6 +5,7 @@
 #include "core/base/lists.h"
 #include "core/base/message.h"
 #include "core/base/path.h"
+#include "core/base/shell.h"
 #include "core/base/text.h"
 #include "core/env/names.h"
 #include "diagnose/doctor/checks.h"
@@ -32,10 +33,7 @@ std::string pinned_build(std::string_view name, const std::string& version, cons
 
 void advise_for_torch(const CheckContext& context, const Framework& torch, Capability gpu, Finding& finding) {
   const ExaminedEnvironment& examined = context.examined;
-  // Course code may need its version. An old build with CUDA that fails here is better left behind.
-  const bool keeps_version = torch.cuda.empty() || torch.is_among(">=2.7");
-  const auto offer =
-      torch_offer(gpu, context.machine.driver, examined.python.version, keeps_version ? torch.version : "");
+  const auto offer = torch_offer_for(context, gpu);
   if (!offer) return advise_to_build_torch(context, gpu, finding);
   PackageRequest request{.wanted = {pinned_build(kTorch, offer->version, offer->backend)},
                          .torch_backend = offer->backend};
@@ -75,6 +73,29 @@ void advise_to_take(const CheckContext& context, const Framework& framework, con
 Message describe(const Gpu& gpu) {
   return tr("{gpu} (compute capability {capability})",
             {{"gpu", tr_if_known(gpu.name)}, {"capability", capability_text(gpu.capability)}});
+}
+
+std::optional<TorchOffer> torch_offer_for(const CheckContext& context, Capability gpu) {
+  const Framework* torch = context.examined.torch();
+  // Course code may need its version. An old build with CUDA that fails here is better left behind.
+  const bool keeps_version = torch != nullptr && (torch->cuda.empty() || torch->is_among(">=2.7"));
+  return torch_offer(gpu, context.machine.driver, context.examined.python.version, keeps_version ? torch->version : "");
+}
+
+// Locking the folder now would make an admin trust whatever has been planted there.
+Message reason_to_rebuild() {
+  return tr(
+      "Users can add files to this environment, and only an admin can change it, so nobody can repair it safely. "
+      "Rebuild it in a locked folder, and then delete the old one. Run this in an elevated prompt, from a folder that "
+      "has the course's requirements and that only admins can change:");
+}
+
+std::string rebuild_command(const std::string& environment) {
+  const std::string_view name = name_of(environment);
+  const bool says_nothing = std::ranges::count(std::array{".venv", "venv", "env"}, folded(name)) > 0;
+  const std::string folder = join_path(R"(C:\Program Files\Python environments)",
+                                       says_nothing ? name_of(parent_of(environment)) : name);
+  return "nvpectl setup --into " + as_argument(folder);
 }
 
 void advise_for_gpu(const CheckContext& context, const Framework& framework, Capability gpu, Finding& finding) {

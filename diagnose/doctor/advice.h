@@ -3,12 +3,20 @@
 
 #include "diagnose/doctor/doctor.h"
 #include "diagnose/doctor/package_changes.h"
+#include "python/catalog/torch_builds.h"
 
 namespace nvpe {
 
 using Lines = std::vector<std::string>;
 
 Message describe(const Gpu& gpu);
+
+// The build that replaces the environment's torch on that GPU.
+std::optional<TorchOffer> torch_offer_for(const CheckContext& context, Capability gpu);
+
+// For an environment whose writers are mixed, which `repair` refuses from either prompt.
+Message reason_to_rebuild();
+std::string rebuild_command(const std::string& environment);
 
 // Each advise_ function adds its actions to the finding.
 

@@ -5,6 +5,7 @@
 #include "core/base/path.h"
 #include "core/base/shell.h"
 #include "core/base/text.h"
+#include "core/machine/health.h"
 #include "diagnose/doctor/advice.h"
 #include "diagnose/doctor/checks.h"
 #include "python/installed/lookup.h"
@@ -102,6 +103,13 @@ CheckOutcome check_cuda_variables(const CheckContext& context) {
 CheckOutcome check_driver(const CheckContext& context) {
   if (!has_cuda_build(context)) return kDoesNotApply;
   const Driver& driver = context.machine.driver;
+  if (const auto problem = context.gpus.empty() ? driver_problem(context.machine.cards, 0) : std::nullopt) {
+    return {{{.id = FindingId::driver_not_working,
+              .summary = tr_if_known(problem->summary),
+              .evidence = {verbatim(problem->detail)},
+              .actions = {problem->advice()},
+              .who = Who::admin}}};
+  }
   if (!driver.cuda.is_known())
     return {.not_checked = tr("No NVIDIA driver was found, so the driver version was not checked.")};
   CheckOutcome outcome;

@@ -291,7 +291,7 @@ bool may_be_out_of_sight(const CheckContext& context, const LoadFault& fault) {
   if (fault.kind != Kind::missing || gone_file_named(context, fault.name) || is_python_dll(fault.name)) return false;
   if (!context.machine.is_windows) return true;
   // NVIDIA's libraries are also found through variables such as CUDA_PATH.
-  return !context.machine.is_users_shell && !is_cpp_runtime(fault.name) &&
+  return !context.machine.knows_path() && !is_cpp_runtime(fault.name) &&
          (fault.searched_path || is_nvidia_library(fault.name));
 }
 

@@ -34,6 +34,8 @@ std::optional<std::string> windows_variable(const std::string& name) {
   return found != usual.end() ? found->second : variable(name);
 }
 
+std::string own_program() { return real_path("/proc/self/exe"); }
+
 std::string host_name() {
   std::array<char, 256> name{};
   gethostname(name.data(), name.size() - 1);
@@ -52,6 +54,12 @@ MachineFacts read_machine_and_shell() {
   machine.driver = read_driver();
   return machine;
 }
+
+std::string machine_variable(const std::string& /*name*/) { return {}; }
+
+MachineState read_machine_state() { return {}; }
+
+std::optional<std::vector<NvidiaCard>> read_nvidia_cards() { return std::nullopt; }
 
 std::string account_name(const Sid& sid) { return sid.text(); }
 

@@ -117,6 +117,8 @@ std::optional<std::string> variable(const std::string& name) {
 
 std::optional<std::string> windows_variable(const std::string& name) { return variable(name); }
 
+std::string own_program() { return win::program_path(); }
+
 // Not COMPUTERNAME, which is cut to 15 characters and so can be the same on two machines.
 std::string host_name() {
   std::array<wchar_t, 256> name{};
@@ -158,6 +160,8 @@ MachineFacts read_machine_and_shell() {
   GetDiskFreeSpaceExW(nullptr, &free_bytes, nullptr, nullptr);
   MachineFacts machine = read_machine();
   machine.driver = read_driver();
+  // Listing the devices takes time, and tells a diagnosis nothing while the driver answers.
+  if (machine.driver.gpus.empty()) machine.cards = read_nvidia_cards().value_or(std::vector<NvidiaCard>{});
   machine.variable = [](const std::string& name) { return variable(name).value_or(""); };
   machine.is_open = is_open;
   machine.is_elevated = is_elevated();

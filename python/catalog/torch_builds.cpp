@@ -160,7 +160,7 @@ std::optional<TorchOffer> torch_offer(Capability gpu, const Driver& driver, std:
     const int merit = (suits_driver ? 2 : 0) + (has_installed ? 1 : 0);
     if (merit <= best_merit) continue;
     best = {has_installed ? std::string(installed.substr(0, installed.find('+'))) : std::string(index.version),
-            std::string(index.backend)};
+            std::string(index.backend), index.cuda_major, index.oldest, index.newest};
     best_merit = merit;
   }
   return best;

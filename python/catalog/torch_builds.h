@@ -47,6 +47,11 @@ constexpr TorchPackagingBug kTorchWithoutOpenMp;
 struct TorchOffer {
   std::string version;
   std::string backend;  // "cu126"
+  int cuda_major = 0;
+  Capability oldest = 0;
+  Capability newest = 0;
+
+  bool serves(Capability gpu) const { return gpu >= oldest && gpu <= newest; }
 };
 
 // A build for this GPU and Python, and if possible for this driver and of the version that is installed.

@@ -4,6 +4,7 @@
 
 #include "core/base/message.h"
 #include "report/page_head.h"
+#include "report/page_tasks.h"
 #include "report/page_weeks.h"
 
 namespace nvpe {
@@ -23,6 +24,7 @@ std::string render_page(std::string_view page, const PageData& data) {
     return tr_if_known(text(given[count == 1 || language() == Language::chinese ? 0 : 1]), {{"count", count}}).text();
   });
   templates.include_template("head", templates.parse(kPageHead));
+  templates.include_template("tasks", templates.parse(kPageTasks));
   templates.include_template("weeks", templates.parse(kPageWeeks));
   return templates.render(page, data);
 }

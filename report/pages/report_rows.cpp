@@ -97,7 +97,8 @@ struct IssueRows {
       const Outcome& outcome = file.outcome;
       const bool is_only_cached = outcome.writable && entry.summary.environment.kind == EnvironmentKind::cache;
       if ((outcome.writable && !is_only_cached) || outcome.state == State::failed || outcome.state == State::invalid)
-        rows.push_back(issue_row(state_title(outcome.state), verbatim(file.path), tr_if_known(outcome.explanation)));
+        (outcome.state == State::skipped ? others : rows)
+            .push_back(issue_row(state_title(outcome.state), verbatim(file.path), tr_if_known(outcome.explanation)));
       if (!has_no_code_error && entry.gpu_verdict_on(file, gpus) == GpuVerdict::fails)
         rows.push_back(issue_row(tr("No code for this GPU"), verbatim(file.path)));
     }
@@ -121,6 +122,8 @@ std::string report_html(const Report& report, Language language) {
   std::size_t cannot_run = 0;
   PageData environments = PageData::array();
   IssueRows issues;
+  for (const HealthProblem& fault : health.faults)
+    issues.counted.push_back(issue_row(verbatim(fault.id), fault.description(), {}, {fault.advice()}));
   for (const Message& problem : health.own_problems()) issues.counted.push_back(issue_row(tr("problem"), problem));
   for (const ReportedEnvironment& entry : report.environments) {
     saved += entry.summary.saved_bytes;

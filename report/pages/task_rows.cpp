@@ -6,6 +6,7 @@
 
 #include "core/base/shell.h"
 #include "core/base/text.h"
+#include "diagnose/doctor/advice.h"
 #include "report/pages/machine_rows.h"
 #include "report/report.h"
 
@@ -45,6 +46,14 @@ TaskText fix_in_each_environment(const Message& title, bool can_be_repaired) {
   return {title, tr("This command shows the cause and the next step:"), "", "doctor"};
 }
 
+TaskText fix_of_fault(const Message& title, const HealthProblem& fault) {
+  return {title, tr_if_known(fault.fix), fault.command};
+}
+
+TaskText ask_status(const Message& title) {
+  return {title, tr("On each machine, this command shows the cause and the fix:"), "nvpectl status"};
+}
+
 TaskText driver_update_text(const FleetTask& task) {
   Messages sentences;
   if (task.cuda.is_known()) {
@@ -62,13 +71,14 @@ TaskText text_for(const FleetTask& task, const Fleet& fleet) {
   switch (task.kind) {
     case TaskKind::no_report:
       return {tr("Collect the missing reports"),
-              tr("These machines are in the roster but have no report. Check that each is on, has nvpe installed and "
-                 "runs the scheduled report. This command shows whether nvpe is running:"),
+              tr("These machines are in the roster but have no report. Check that each is on, and has nvpe installed and "
+                 "report_to set. This command shows whether the report could be saved:"),
               "nvpectl status"};
     case TaskKind::stale_report:
       return {tr("Update reports that are more than a week old"),
-              tr("This page may be out of date for these machines. Check that each is on and runs the scheduled "
-                 "report.")};
+              tr("This page may be out of date for these machines. Check that each is on, and run this there in an "
+                 "elevated prompt. If no report arrives, nvpectl status says why:"),
+              command_to_check_again()};
     case TaskKind::service_down:
       return {tr("Start the nvpe service"),
               tr("The report failed because the service did not respond. Run this in an elevated prompt:"),
@@ -79,10 +89,12 @@ TaskText text_for(const FleetTask& task, const Fleet& fleet) {
               "nvpectl status"};
     case TaskKind::driver_too_old: return driver_update_text(task);
     case TaskKind::no_page_file:
-      return {tr("Turn on the page file"),
-              tr("Without a page file, programs cannot commit more memory than the machine has RAM. Run this in an "
-                 "elevated PowerShell, and then restart:"),
-              "Get-CimInstance Win32_ComputerSystem | Set-CimInstance -Property @{AutomaticManagedPagefile = $true}"};
+      return fix_of_fault(tr("Turn on the page file"), missing_page_file());
+    case TaskKind::page_file_too_small: return ask_status(tr("Enlarge the page file"));
+    case TaskKind::driver_not_working: return ask_status(tr("Fix the NVIDIA driver"));
+    case TaskKind::runtime_too_old: return fix_of_fault(tr("Update the Visual C++ runtime"), old_cpp_runtime({}));
+    case TaskKind::rebuild_environment:
+      return {tr("Rebuild environments in a locked folder"), reason_to_rebuild(), "", "setup"};
     case TaskKind::commit_ran_out:
       return {tr("Enlarge the page file, or use fewer workers"),
               tr("These machines reached their commit limit in the week of the report or the week before. This "
@@ -95,7 +107,7 @@ TaskText text_for(const FleetTask& task, const Fleet& fleet) {
     case TaskKind::no_code_for_gpu:
       return {tr("Replace {builds} before you move to {card}",
                  {{"card", gpu_title(fleet.gpu.value())}, {"builds", builds}}),
-              tr("This command names a build that supports that GPU:"), "", "doctor",
+              tr("This command names a build that supports that GPU, and the command that installs it:"), "", "doctor",
               " --gpu " + capability_text(fleet.gpu.value().capability)};
     case TaskKind::not_patching:
       return {tr("Switch the service to patch mode"),
@@ -104,12 +116,12 @@ TaskText text_for(const FleetTask& task, const Fleet& fleet) {
               "nvpectl status"};
     case TaskKind::writable_fatbin:
       return {tr("Find out why GPU code is still writable"),
-              tr("Writable GPU code takes memory in every worker. In an elevated prompt, this command shows why each "
-                 "file was not patched:"),
+              tr("Writable GPU code takes memory in every worker. This command shows why each file was not "
+                 "patched:"),
               "nvpectl list"};
     case TaskKind::failed_files:
       return {tr("Check the files that nvpe could not read or patch"),
-              tr("In an elevated prompt, this command shows the reason for each file:"), "nvpectl list"};
+              tr("This command shows the reason for each file:"), "nvpectl list"};
     case TaskKind::not_checked:
       return {tr("Check the environments that the report could not check"),
               tr("Run this command in the shell where the environment is used:"), "", "doctor"};
@@ -128,6 +140,13 @@ bool can_be_an_argument(const std::string& path) {
          !(is_quoted_for_linux && path.find_first_of("&'") != std::string::npos);
 }
 
+// `repair` refuses from the other prompt.
+Message prompt_for(const FleetTask& task, const TaskText& text, const std::string& path) {
+  const auto writers = task.writers.find(path);
+  if (text.environment_verb != "repair" || writers == task.writers.end()) return {};
+  return writers->second == Writers::admins ? tr("Use an elevated prompt.") : tr("Use a prompt that is not elevated.");
+}
+
 // For the environments that are on the most machines, such as a course's.
 PageData environment_commands(const FleetTask& task, const TaskText& text, std::size_t& shown) {
   constexpr std::size_t kMostCommands = 3;
@@ -142,10 +161,15 @@ PageData environment_commands(const FleetTask& task, const TaskText& text, std::
     const auto& [path, hosts] = *place;
     shown += hosts.size();
     const Message where = some_of(as_list(hosts));
-    if (can_be_an_argument(path)) {
+    Messages notes{hosts == task.hosts ? Message() : tr("On {hosts}.", {{"hosts", where}}), prompt_for(task, text, path)};
+    std::erase_if(notes, [](const Message& note) { return note.empty(); });
+    if (task.kind == TaskKind::rebuild_environment) {
+      commands.push_back({{"text", printable(rebuild_command(path))},
+                          {"note", printable(tr("For {path} on {hosts}.", {{"path", path}, {"hosts", where}}))}});
+    } else if (can_be_an_argument(path)) {
       commands.push_back(
           {{"text", formatted("nvpectl {} {}{}", text.environment_verb, as_argument(path), text.environment_flags)},
-           {"note", hosts == task.hosts ? "" : printable(tr("On {hosts}.", {{"hosts", where}}))}});
+           {"note", printable(joined(notes, verbatim(" ")))}});
     } else {
       commands.push_back({{"text", formatted("nvpectl {}{}", text.environment_verb, text.environment_flags)},
                           {"note", printable(tr("On {hosts}, after activating this environment: {path}",
@@ -157,7 +181,7 @@ PageData environment_commands(const FleetTask& task, const TaskText& text, std::
 
 }  // namespace
 
-PageData task_rows(const std::vector<FleetTask>& tasks, const Fleet& fleet) {
+PageData task_rows(std::span<const FleetTask> tasks, const Fleet& fleet) {
   PageData rows = PageData::array();
   for (const FleetTask& task : tasks) {
     const TaskText text = text_for(task, fleet);
@@ -167,7 +191,6 @@ PageData task_rows(const std::vector<FleetTask>& tasks, const Fleet& fleet) {
     if (!text.command.empty()) commands.push_back({{"text", text.command}, {"note", ""}});
     rows.push_back({{"id", printable(task.id())},
                     {"title", printable(text.title)},
-                    {"who", printable(task.who == Who::admin ? tr("For an admin") : tr("For each owner"))},
                     {"instructions", printable(text.instructions)},
                     {"example", printable(task.example)},
                     {"commands", std::move(commands)},

@@ -6,6 +6,6 @@
 namespace nvpe {
 
 // Each task's title, instructions and commands, for fleet.html.
-PageData task_rows(const std::vector<FleetTask>& tasks, const Fleet& fleet);
+PageData task_rows(std::span<const FleetTask> tasks, const Fleet& fleet);
 
 }  // namespace nvpe

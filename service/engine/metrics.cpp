@@ -51,6 +51,14 @@ std::string metrics_text(const Status& status, std::chrono::system_clock::time_p
   gauge("restore_finished", "1 once restore mode has done all that it can.", status.restore_finished ? 1 : 0);
   gauge("problems", "Things that stop or limit the service's work. nvpectl status lists them.",
         status.all_problems().size());
+  std::map<std::string, std::uint64_t> health;
+  for (const auto& [id, name] : kEnumNames<HealthId>.rows) health.emplace(name, 0);
+  for (const HealthProblem& problem : status.health) {
+    const bool is_plain_label = problem.id.find_first_not_of("abcdefghijklmnopqrstuvwxyz-") == std::string::npos;
+    if (problem.is_error) ++health[is_plain_label ? problem.id : "other"];
+  }
+  declare("health_problems", "gauge", "Faults of the machine and errors in its shared environments, by id.");
+  for (const auto& [id, count] : health) text += formatted("nvpe_health_problems{{id=\"{}\"}} {}\n", id, count);
   gauge("environments", "Known environments.", status.environments.size());
   gauge("environments_without_gpu_code", "Environments with no code for a GPU of this machine.", without_code);
   gauge("commit_saved_bytes", "Estimated commit saved per process, summed over environments.", saved);

@@ -49,7 +49,7 @@ std::string crowding_text(const Audience& audience) {
 void Reporter::emit(Event event) {
   if (event.message.size() > kMaxMessageSize) event.message.replace(kMaxMessageSize, std::string::npos, "...");
   sink_.emit(event);
-  if (recent_.size() == kMaxRecentEvents) recent_.pop_front();
+  if (recent_.size() >= kMaxRecentEvents) recent_.pop_front();
   recent_.push_back({++last_number_, std::chrono::system_clock::now(), std::move(event)});
 }
 

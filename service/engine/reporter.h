@@ -22,6 +22,8 @@ struct RecentEvent {
   Event event;
 };
 
+using RecentEvents = std::deque<RecentEvent>;
+
 struct FileEvent {
   EventId id = EventId::patched;
   std::string place;  // the environment or root
@@ -38,7 +40,8 @@ std::string crowding_text(const Audience& audience);
 
 class Reporter {
  public:
-  explicit Reporter(EventSink& sink) : sink_(sink) {}
+  explicit Reporter(EventSink& sink, RecentEvents before_restart = {})
+      : sink_(sink), recent_(std::move(before_restart)), last_number_(recent_.empty() ? 0 : recent_.back().number) {}
 
   // At once. For what users cannot cause.
   void emit(Event event);
@@ -49,7 +52,8 @@ class Reporter {
   void flush(Time now, bool all = false);
 
   std::optional<Time> next_flush() const;
-  const std::deque<RecentEvent>& recent() const { return recent_; }
+  const RecentEvents& recent() const { return recent_; }
+  std::uint64_t last_number() const { return last_number_; }
 
  private:
   struct Summary {
@@ -72,8 +76,8 @@ class Reporter {
   EventSink& sink_;
   std::map<std::tuple<EventId, std::string, Audience>, Summary> summaries_;  // by id, place and audience
   std::map<Audience, Allowance> allowances_;  // by audience, so that one user cannot silence the others
-  std::deque<RecentEvent> recent_;
-  std::uint64_t last_number_ = 0;
+  RecentEvents recent_;
+  std::uint64_t last_number_;
 };
 
 }  // namespace nvpe

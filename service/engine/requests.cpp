@@ -39,6 +39,7 @@ Json reply_to(const Request& request, const Caller& caller, const Controls& cont
     case Command::rescan: controls.engine.rescan(now); break;
     case Command::selftest: note_scratch(request, controls.engine, now); break;
     case Command::reload: controls.reload(); break;
+    case Command::health: controls.check_health(); break;
     case Command::pause: set_paused(controls, true); break;
     case Command::resume: set_paused(controls, false); break;
   }

@@ -14,6 +14,7 @@ struct Controls {
   std::function<HostState()> host_state;
   std::function<void()> reload;  // throws SettingsError
   std::function<HistoryPage(std::uint64_t start)> read_history = [](std::uint64_t) { return HistoryPage{}; };
+  std::function<void()> check_health = [] {};
 };
 
 // The reply to one line from the pipe, whatever that line holds.

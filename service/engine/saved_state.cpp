@@ -55,6 +55,40 @@ MdmRules::Cache parse_app_locker(const Json& json) {
   return cache;
 }
 
+// Without the public forms, which only the Event Log needs.
+Json saved_event_json(const RecentEvent& recent) {
+  const Event& event = recent.event;
+  return {{"number", recent.number},
+          {"time", iso_time(recent.time)},
+          {"id", event.id},
+          {"message", event.message},
+          {"for_everyone", event.audience == Audience::everyone()},
+          {"for_account", or_null(event.audience.sid.text())},
+          {"environment", event.fields.environment},
+          {"count", or_null(event.fields.count)},
+          {"bytes", or_null(event.fields.bytes)},
+          {"reason", event.fields.reason}};
+}
+
+RecentEvents parse_saved_events(const Json& json) {
+  RecentEvents events;
+  for (const Json& saved : json.at("events")) {
+    const std::optional<std::string> account = unless_null<std::string>(saved.at("for_account"));
+    const Audience narrow = account ? Audience::account(Sid(*account)) : Audience::admins();
+    const EventFields fields{saved.at("environment"), unless_null<std::uint64_t>(saved.at("count")),
+                             unless_null<std::uint64_t>(saved.at("bytes")), saved.at("reason")};
+    const std::optional<std::chrono::sys_seconds> time = parse_iso_time(saved.at("time"));
+    const std::uint64_t number = saved.at("number");
+    if (!time || (!events.empty() && number <= events.back().number)) return {};
+    events.push_back(
+        {number,
+         *time,
+         {saved.at("id"), saved.at("message"), saved.at("for_everyone") == true ? Audience::everyone() : narrow,
+          fields}});
+  }
+  return events;
+}
+
 template <class Parse>
 auto load(Disk& disk, const std::string& path, Parse parse) -> std::optional<decltype(parse(Json()))> {
   try {
@@ -75,6 +109,8 @@ SavedState::SavedState(Disk& own_disk, const std::string& data_folder)
       plain_path_(join_path(join_path(data_folder, kStateFolderName), "plain-libraries.json")),
       links_path_(join_path(join_path(data_folder, kStateFolderName), "excluded-links.json")),
       app_locker_path_(join_path(join_path(data_folder, kStateFolderName), "app-locker.json")),
+      announced_path_(join_path(join_path(data_folder, kStateFolderName), "announced.json")),
+      events_path_(join_path(join_path(data_folder, kStateFolderName), "events.json")),
       settings_(load(disk_, settings_path_, parse_settings)) {
   const auto parse_paths = [](const Json& json) { return json.at("paths").get<std::vector<std::string>>(); };
   environments_ = load(disk_, environments_path_, parse_paths).value_or(std::vector<std::string>{});
@@ -84,6 +120,12 @@ SavedState::SavedState(Disk& own_disk, const std::string& data_folder)
   const auto parse_links = [](const Json& json) { return RememberedLinks{json.at("patterns"), json.at("links")}; };
   links_ = load(disk_, links_path_, parse_links).value_or(RememberedLinks{});
   app_locker_ = load(disk_, app_locker_path_, parse_app_locker).value_or(MdmRules::Cache{});
+  const auto parse_announced = [](const Json& json) { return json.at("problems").get<AnnouncedProblems>(); };
+  announced_ = load(disk_, announced_path_, parse_announced).value_or(AnnouncedProblems{});
+}
+
+RecentEvents SavedState::read_events() const {
+  return load(disk_, events_path_, parse_saved_events).value_or(RecentEvents{});
 }
 
 void SavedState::remember(const RememberedSettings& settings) {
@@ -130,6 +172,18 @@ void SavedState::remember(const MdmRules::Cache& app_locker) {
                        {"enforces", known.enforces}});
   }
   if (!save(app_locker_path_, json_text({{"format", kFormat}, {"entries", entries}}))) app_locker_ = app_locker;
+}
+
+void SavedState::remember(const AnnouncedProblems& announced) {
+  if (announced_ == announced && (announced.empty() || is_on_disk(announced_path_))) return;
+  if (!save(announced_path_, json_text({{"format", kFormat}, {"problems", announced}}))) announced_ = announced;
+}
+
+void SavedState::remember(const RecentEvents& events) {
+  if (events.empty() || (last_saved_event_ == events.back().number && is_on_disk(events_path_))) return;
+  Json list = Json::array();
+  for (const RecentEvent& event : events) list.push_back(saved_event_json(event));
+  if (!save(events_path_, json_text({{"format", kFormat}, {"events", list}}))) last_saved_event_ = events.back().number;
 }
 
 bool SavedState::is_on_disk(const std::string& path) const {

@@ -11,6 +11,7 @@
 #include "core/security/app_locker.h"
 #include "service/engine/found_links.h"
 #include "service/engine/plain_libraries.h"
+#include "service/engine/reporter.h"
 
 namespace nvpe {
 
@@ -22,6 +23,9 @@ struct RememberedSettings {
   bool operator==(const RememberedSettings&) const = default;
 };
 
+// The health problems that have had their event, by id and environment.
+using AnnouncedProblems = std::set<std::pair<std::string, std::string>>;
+
 class SavedState {
  public:
   SavedState(Disk& own_disk, const std::string& data_folder);
@@ -31,6 +35,8 @@ class SavedState {
   const PlainLibraries& plain_libraries() const { return plain_; }
   const RememberedLinks& links() const { return links_; }
   const MdmRules::Cache& app_locker() const { return app_locker_; }
+  const AnnouncedProblems& announced() const { return announced_; }
+  RecentEvents read_events() const;
   // Without the settings on the disk, a restart during a policy refresh would bring the defaults back.
   const std::optional<std::string>& problem() const { return problem_; }
 
@@ -40,6 +46,8 @@ class SavedState {
   void remember(const PlainLibraries& libraries);
   void remember(const RememberedLinks& links);
   void remember(const MdmRules::Cache& app_locker);
+  void remember(const AnnouncedProblems& announced);
+  void remember(const RecentEvents& events);
 
  private:
   bool is_on_disk(const std::string& path) const;
@@ -52,11 +60,15 @@ class SavedState {
   std::string plain_path_;
   std::string links_path_;
   std::string app_locker_path_;
+  std::string announced_path_;
+  std::string events_path_;
   std::optional<RememberedSettings> settings_;
   std::vector<std::string> environments_;
   PlainLibraries plain_;
   RememberedLinks links_;
   MdmRules::Cache app_locker_;
+  AnnouncedProblems announced_;
+  std::uint64_t last_saved_event_ = 0;
   std::optional<std::string> problem_;
 };
 

@@ -19,6 +19,14 @@ struct View {
   const Caller& caller;
   const Reconciler& engine;
   Scratch scratch;
+  const PathSet* shared_environments = nullptr;  // by the daily check, which reads their owners
+
+  bool is_shared(const std::string& path) const {
+    const std::optional<Coverage> coverage = engine.scope().coverage(path);
+    if (!coverage || coverage->profile) return false;
+    const KnownEnvironment* environment = engine.inventory().environment_of(path);
+    return coverage->in_configured_root || (environment != nullptr && shared_environments->contains(environment->path));
+  }
 
   template <class Known>
   bool shows(const Known& known) const {
@@ -53,11 +61,28 @@ void add_unlisted(Status& status, const View& view) {
                                       count == 1 ? "" : ", and others that --json lists", as_argument(first.path)));
 }
 
-void add_file(Status& status, const KnownFile& file, std::set<std::string>& obstacles) {
+// A busy file is patched once it is closed, and a skipped one is as somebody wants it.
+bool needs_an_admin(const KnownFile& file, const Status& status, const View& view) {
+  const Outcome& outcome = file.outcome;
+  if (outcome.reason == Reason::protected_link) return true;
+  const bool is_unpatched = outcome.state == State::needs_patch && status.configured_mode != Mode::restore;
+  const bool is_faulty = outcome.state == State::failed || outcome.state == State::invalid;
+  return (is_unpatched || is_faulty) && view.is_shared(file.path);
+}
+
+void add_to_attention(Status& status, const KnownFile& file, const View& view) {
+  std::size_t place = status.attention.size();
+  if (needs_an_admin(file, status, view)) place = status.files_for_admin++;
+  if (place >= kMaxNamed) return;
+  status.attention.insert(status.attention.begin() + static_cast<std::ptrdiff_t>(place), {file.path, file.outcome});
+  if (status.attention.size() > kMaxNamed) status.attention.pop_back();
+}
+
+void add_file(Status& status, const KnownFile& file, const View& view, std::set<std::string>& obstacles) {
   const Outcome& outcome = file.outcome;
   status.counts.add(outcome.state);
   status.unrecorded += outcome.unrecorded ? 1 : 0;
-  if (needs_attention(outcome) && status.attention.size() < kMaxNamed) status.attention.push_back({file.path, outcome});
+  if (needs_attention(outcome)) add_to_attention(status, file, view);
   if (outcome.reason == Reason::users_store && obstacles.size() < kMaxNamed) obstacles.insert(outcome.explanation);
   if (status.configured_mode != Mode::restore || !may_be_patched(outcome)) return;
   if (status.not_restored.size() < kMaxNamed) status.not_restored.push_back({file.path, outcome});
@@ -81,7 +106,7 @@ void add_inventory(Status& status, const View& view) {
   std::set<std::string> obstacles;
   for (const auto& [key, file] : inventory.files()) {
     if (!view.shows(file)) continue;
-    add_file(status, file, obstacles);
+    add_file(status, file, view, obstacles);
     if (file.outcome.state == State::no_fatbin) continue;
     EnvironmentSummary* summary = summary_of(key);
     if (summary == nullptr) {
@@ -91,7 +116,18 @@ void add_inventory(Status& status, const View& view) {
   }
   for (const std::string& obstacle : obstacles)
     status.problems.push_back(formatted("One user's files cannot be patched for now: {}.", obstacle));
-  for (auto& [path, summary] : summaries) status.environments.push_back(std::move(summary));
+  for (auto& [path, summary] : summaries) {
+    summary.is_shared = view.is_shared(summary.environment.path);
+    status.environments.push_back(std::move(summary));
+  }
+}
+
+void add_health(Status& status, const View& view, const KnownHealth& health) {
+  if (health.checked) status.health_checked = iso_time(*health.checked);
+  for (const HealthProblem& problem : health.problems) {
+    if (problem.environment.empty() || view.caller.may_see(audience_of_environment(view.engine, problem.environment)))
+      status.health.push_back(problem);
+  }
 }
 
 // The same for every caller, whoever's files it waits for.
@@ -117,8 +153,13 @@ void add_undo_account(Status& status, const Caller& caller, const UndoAccount& a
 
 }  // namespace
 
+Audience audience_of_environment(const Reconciler& engine, const std::string& path) {
+  const KnownEnvironment* known = engine.inventory().environment_of(path);
+  return known != nullptr && equal_folded(known->path, path) ? known->audience : Audience::admins();
+}
+
 Status status_for(const Caller& caller, const Reconciler& engine, const HostState& host, Scratch scratch) {
-  const View view{caller, engine, scratch};
+  const View view{caller, engine, scratch, &host.health.shared_environments};
   const Scope& scope = engine.scope();
   const bool is_accounting = scope.mode() == Mode::restore && !engine.undo_account();
   Status status{.version = kVersion,
@@ -145,6 +186,7 @@ Status status_for(const Caller& caller, const Reconciler& engine, const HostStat
       status.mode == Mode::restore && !status.scanning && !status.paused && is_restore_finished(engine);
   add_inventory(status, view);
   add_unlisted(status, view);
+  add_health(status, view, host.health);
   if (const std::optional<UndoAccount>& account = engine.undo_account()) add_undo_account(status, caller, *account);
   for (const Audience& audience : engine.crowded_audiences()) {
     if (caller.may_see(audience)) status.problems.push_back(crowding_text(audience));

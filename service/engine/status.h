@@ -5,6 +5,7 @@
 #include "protocol/installs.h"
 #include "protocol/replies.h"
 #include "protocol/requests.h"
+#include "service/engine/health_keeper.h"
 #include "service/engine/reconciler.h"
 
 namespace nvpe {
@@ -14,7 +15,11 @@ struct HostState {
   std::vector<std::string> problems;
   bool is_starting = false;
   std::vector<std::string> warnings{};  // for admins
+  KnownHealth health{};
 };
+
+// Admins only, if the service does not know the environment.
+Audience audience_of_environment(const Reconciler& engine, const std::string& path);
 
 // Whether what lies in a selftest's scratch folders is shown.
 enum class Scratch { hidden, shown };

@@ -17,6 +17,7 @@
 #include "platform/windows/restricted_disks.h"
 #include "service/engine/account_book.h"
 #include "service/engine/folder_worker.h"
+#include "service/engine/health_keeper.h"
 #include "service/engine/heartbeat.h"
 #include "service/engine/library_worker.h"
 #include "service/engine/metrics.h"
@@ -48,11 +49,19 @@ constexpr auto kGroupLookupInterval = 1h;
 constexpr auto kLongestStart = 5s;
 constexpr auto kLongestStop = 10s;
 
+std::optional<MachineState> machine_state_if_readable() {
+  try {
+    return platform::read_machine_state();
+  } catch (const IoError&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace
 
 class Host::Loop {
  public:
-  Loop(HostOptions options, EventSink& log) : options_(std::move(options)), log_(log), reporter_(log) {}
+  Loop(HostOptions options, EventSink& log) : options_(std::move(options)), log_(log) {}
 
   bool run() {
     reporter_.emit({EventId::started, formatted("nvpe {} started.", kVersion)});
@@ -69,6 +78,7 @@ class Host::Loop {
                          compaction_thread_.finish_by(deadline);
     reporter_.emit(
         {EventId::stopped, is_done ? "nvpe stopped." : "nvpe stopped without waiting for work that is stuck."});
+    saved_.remember(reporter_.recent());
     return is_done;
   }
 
@@ -116,6 +126,8 @@ class Host::Loop {
     }
     check_workers(now);
     reporter_.flush(now);
+    if (std::exchange(last_event_, reporter_.last_number()) != reporter_.last_number())
+      events_alarm_.ring_by(now + kRememberDelay);
     metrics_.publish_if_due(now);
     work_alarm_.ring_by(metrics_.next_due());
     if (const auto wake = engine_.next_wake()) work_alarm_.ring_by(*wake);
@@ -167,6 +179,7 @@ class Host::Loop {
     remember_environments();
     saved_.remember(engine_.libraries_to_remember());
     saved_.remember(engine_.found_links().to_remember());
+    saved_.remember(reporter_.recent());
   }
 
   void compact(Compact when) {
@@ -191,7 +204,8 @@ class Host::Loop {
   // The one regular wake-up: it notices new volumes, restarts failed watches and shows that the service is alive.
   void tick() {
     tick_alarm_.ring_after(kTick);
-    if (driver_.gpus.empty()) driver_lookup_.ask(platform::read_driver);  // at boot it may not be up yet
+    // Asking the driver wakes the card. So one that has answered is asked again only with the daily check.
+    check_health(driver_.gpus.empty());
     if (token_check_failure_) token_check_failure_ = token_check_failure_in(options_.data_folder);
     accounts_.retry_missing();
     update_groups();
@@ -201,6 +215,25 @@ class Host::Loop {
       reporter_.emit(heartbeat_.beat(admin_status(), Clock::now()));
       compact(Compact::anyway);
     }
+  }
+
+  void check_health(bool asks_driver) {
+    if (asks_driver) driver_lookup_.ask(platform::read_driver);
+    state_lookup_.ask(machine_state_if_readable);
+    health_.read_daily_result();
+    update_health();
+  }
+
+  void update_health() {
+    if (!machine_state_) return;
+    MachineState machine = *machine_state_;
+    const bool is_stuck = driver_lookup_.is_stuck();
+    machine.answering_gpus = is_stuck ? 0 : driver_.gpus.size();
+    const bool awaits_driver = driver_lookup_.is_running() && !is_stuck;
+    health_.update(machine, machine.has_just_booted || awaits_driver, Clock::now(),
+                   std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()));
+    metrics_.note_possible_change(Clock::now());
+    pump();
   }
 
   // Reads the settings and the machine again.
@@ -252,8 +285,12 @@ class Host::Loop {
 
   HostState host_state() const {
     const bool is_looking_up =
-        (driver_lookup_.is_running() || account_lookup_.is_running()) && Clock::now() < started_ + kLongestStart;
-    HostState state{.problems = volumes_.problems(), .is_starting = is_looking_up || keeper_.is_waiting_for_policy()};
+        (driver_lookup_.is_running() || state_lookup_.is_running() || account_lookup_.is_running()) &&
+        Clock::now() < started_ + kLongestStart;
+    HostState state{.problems = volumes_.problems(),
+                    .is_starting = is_looking_up || keeper_.is_waiting_for_policy(),
+                    .health = health_.health()};
+    if (is_machine_state_unreadable_) state.problems.emplace_back("The machine's health cannot be read.");
     for (const std::optional<std::string>& problem :
          {keeper_.problem(), keeper_.publishing_problem(), saved_.problem(), machine_problem_}) {
       if (problem) state.problems.push_back(*problem);
@@ -275,8 +312,9 @@ class Host::Loop {
     };
     const auto history = [this](std::uint64_t start) { return read_history(*own_disk_, options_.data_folder, start); };
     const bool was_paused = engine_.is_paused();
-    std::string reply =
-        answer(request, caller, {engine_, reporter_, [this] { return host_state(); }, reload, history}, Clock::now());
+    const Controls controls{
+        engine_, reporter_, [this] { return host_state(); }, reload, history, [this] { check_health(true); }};
+    std::string reply = answer(request, caller, controls, Clock::now());
     if (was_paused != engine_.is_paused()) metrics_.publish(Clock::now());
     pump();
     return reply;
@@ -286,14 +324,17 @@ class Host::Loop {
   asio::io_context& io_ = loop_.io();
   HostOptions options_;
   EventSink& log_;
-  Reporter reporter_;
   const Time started_ = Clock::now();
   std::unique_ptr<Disk> own_disk_ = open_disk(Links::follow);
 
   SavedState saved_{*own_disk_, options_.data_folder};
+  Reporter reporter_{log_, saved_.read_events()};
+  std::uint64_t last_event_ = 0;
   SettingsKeeper keeper_{options_.settings, saved_, reporter_};
   Reconciler engine_{reporter_, saved_.environments(), saved_.plain_libraries(), saved_.links()};
   std::uint64_t scans_remembered_ = 0;
+  HealthKeeper health_{*own_disk_, options_.data_folder, saved_, reporter_,
+                       [this](const std::string& path) { return audience_of_environment(engine_, path); }};
   Watchdog watchdog_;
   std::vector<std::string> stuck_workers_;
   Heartbeat heartbeat_{started_};
@@ -310,9 +351,18 @@ class Host::Loop {
   std::optional<std::string> token_check_failure_ = "it has not been checked yet";
   std::optional<std::string> machine_problem_;
   Lookup<Driver> driver_lookup_{io_, [this](Driver driver) {
+                                  const bool has_other_gpus = driver.gpus != driver_.gpus;
                                   driver_ = std::move(driver);
-                                  if (!driver_.gpus.empty()) refresh(PolicyWait::until_settled);
+                                  if (has_other_gpus) refresh(PolicyWait::until_settled);
+                                  update_health();
                                 }};
+  std::optional<MachineState> machine_state_;
+  bool is_machine_state_unreadable_ = false;
+  Lookup<std::optional<MachineState>> state_lookup_{io_, [this](std::optional<MachineState> state) {
+                                                      is_machine_state_unreadable_ = !state;
+                                                      if (state) machine_state_ = std::move(state);
+                                                      update_health();
+                                                    }};
   Lookup<Accounts> account_lookup_{io_, [this](const Accounts& found) {
                                      accounts_.learn(found);
                                      refresh(PolicyWait::until_settled);
@@ -339,6 +389,7 @@ class Host::Loop {
   Alarm tick_alarm_{loop_, [this] { tick(); }};
   Alarm refresh_alarm_{loop_, [this] { refresh(PolicyWait::until_settled); }};
   Alarm remember_alarm_{loop_, [this] { remember_environments(); }};
+  Alarm events_alarm_{loop_, [this] { saved_.remember(reporter_.recent()); }};
   Alarm rewrite_state_alarm_{loop_, [this] {
                                refresh(PolicyWait::until_settled);
                                remember_disk();

@@ -9,6 +9,8 @@
 #include <mutex>
 #include <thread>
 
+#include "core/base/time.h"
+
 namespace nvpe::win {
 
 // One lookup runs at a time. Its thread is never waited for, so one that hangs cannot keep the service from
@@ -25,11 +27,13 @@ class Lookup {
   }
 
   bool is_running() const { return is_running_; }
+  bool is_stuck() const { return is_running_ && Clock::now() - asked_ > std::chrono::minutes(1); }
 
   // Does nothing while an earlier lookup is running.
   void ask(std::function<Answer()> question) {
     if (is_running_) return;
     is_running_ = true;
+    asked_ = Clock::now();
     std::thread([this, mailbox = mailbox_, question = std::move(question)] {
       Answer answer = question();
       const std::scoped_lock lock(mailbox->mutex);
@@ -50,6 +54,7 @@ class Lookup {
   std::shared_ptr<Mailbox> mailbox_ = std::make_shared<Mailbox>();
   std::function<void(Answer)> take_;
   bool is_running_ = false;
+  Time asked_;
 };
 
 }  // namespace nvpe::win

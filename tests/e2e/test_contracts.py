@@ -41,6 +41,8 @@ def test_the_policy_template_has_every_setting_and_the_code_takes_its_values(win
         cases += [(int(node.get("value")), node.get("value") == "1") for node in policy.findall(".//{*}decimal")]
         if policy.find(".//{*}multiText") is not None:
             cases = [([r"D:\a;b"], [r"D:\a;b" if name == "exclude" else {"path": r"D:\a;b", "act_as": "auto"}])]
+        if name == "report_to":
+            cases = [("//server/nvpe/", r"\\server\nvpe")]
         if name == "give_up_volumes":
             cases = [(["1a2b3c4d"], ["1A2B-3C4D"])]
         assert cases
@@ -58,7 +60,7 @@ def test_each_language_has_exactly_what_the_template_refers_to(language):
         defined = [node.get("id") for node in resources.findall(f".//{{*}}{kind}")]
         assert sorted(defined) == sorted(set(re.findall(rf"\$\({kind}\.(\w+)\)", template)))
     controls = {node.get("refId") for node in resources.iter() if node.get("refId")}
-    assert controls == set(re.findall(r'<(?:enum|multiText) id="(\w+)"', template))
+    assert controls == set(re.findall(r'<(?:enum|multiText|text) id="(\w+)"', template))
 
 
 def test_the_event_queries_name_our_source():
@@ -99,7 +101,8 @@ def test_version_1_requests_replies_and_metrics_still_hold(lab):
 
 def test_version_1_settings_still_mean_the_same():
     then = json.loads((V1 / "settings.json").read_text())
-    assert linux_ask("config", "check", V1 / "nvpe.toml")["settings"] == then | {"give_up_volumes": [], "notify": True}
+    added = {"give_up_volumes": [], "notify": True, "report_to": ""}
+    assert linux_ask("config", "check", V1 / "nvpe.toml")["settings"] == then | added
 
 
 def test_a_version_1_ledger_and_holds_still_work(lab):

@@ -24,6 +24,7 @@ from tools import dlls
 from tools.wine import BUILD, PROBE, TOOLS, wait_until
 
 FACTS = ["driver", "ram_bytes", "page_file_bytes", "commit_limit_bytes", "windows_build", "mode"]
+MACHINE = [*FACTS, "driver_cuda", "driver_reset_days"]
 # A command is given as the browser would copy it.
 WHAT_IS_SHOWN = """page => {
   const all = (selector, from = page) => [...from.querySelectorAll(selector)];
@@ -36,8 +37,9 @@ WHAT_IS_SHOWN = """page => {
     labels: [page.title, ...texts('h1, h2, h3, th, .card, .weeks td:first-child').filter(text => text)],
     figures: texts('.card'),
     headings: texts('h2'),
-    tasks: all('.task').map(task => texts('b, h3', task).join(': ')),
-    commands: all('code').map(copied),
+    tasks: all('body > table .task').map(task => texts('b, h3', task).join(': ')),
+    clusters: texts('.cluster'),
+    commands: (all('details').forEach(node => node.open = true), all('code').map(copied)),
     one_click: all('code').every(node => page.defaultView.getComputedStyle(node).userSelect == 'all'),
     weeks: all('.weeks tr').slice(1).map(row => texts('td', row)),
     text: page.body.innerText,
@@ -188,7 +190,7 @@ def test_a_students_environment_counts_only_if_its_path_is_given(lab):
     assert not is_all_clear(lab.ctl("report", home, "--json"))
     lab.kill()
     lab.start(root=home)
-    assert not is_all_clear(lab.ctl("report", "--json"))
+    assert is_all_clear(lab.ctl("report", "--json"))
 
 
 @pytest.mark.parametrize(
@@ -229,7 +231,7 @@ def test_a_report_describes_its_machine_and_a_merge_keeps_that(lab, tmp_path):
 
     report = lab.wine.ask("report", "--csv", r"C:\own.csv")
     machine = report["machine"]
-    assert list(machine) == FACTS and (machine["driver"], machine["mode"]) == ("572.16", "patch")
+    assert list(machine) == MACHINE and (machine["driver"], machine["mode"]) == ("572.16", "patch")
     assert machine["ram_bytes"] > 1 << 28 and re.fullmatch(r"\d{4,5}(\.\d+)?", machine["windows_build"])
     assert machine["page_file_bytes"] == max(machine["commit_limit_bytes"] - machine["ram_bytes"], 0)
     assert (report["first_patch"], report["weeks"]) == (patch["time"], None)  # Wine has no log to read
@@ -239,8 +241,9 @@ def test_a_report_describes_its_machine_and_a_merge_keeps_that(lab, tmp_path):
     assert (merged["machine"], merged["first_patch"]) == (machine, patch["time"])
     for sheet in (lab.wine.path(r"C:\own.csv"), tmp_path / "all.csv"):
         (row,) = csv.DictReader(sheet.open(encoding="utf-8-sig"))
-        assert list(row)[-6:] == FACTS
+        assert list(row)[list(row).index("driver") :][:6] == FACTS
         assert (row["driver"], row["ram_bytes"], row["mode"]) == ("NVIDIA 572.16", str(machine["ram_bytes"]), "patch")
+    assert row["gpus"] == merged["gpus"][0]["name"] == "Stand-in RTX 5090"
     lab.wine.path(r"C:\windows\system32\nvml.dll").unlink()
 
 
@@ -249,8 +252,9 @@ def test_reports_from_earlier_releases_merge_and_their_missing_fields_are_unknow
     write_fleet(tmp_path, 1, environments=1)
     fleet = linux_ask("report", "--merge", DATA / "v2/report.json", tmp_path)
     new, old = fleet["machines"]
-    assert all(new[field] == saved[field] for field in ("host", "time", "machine", "first_patch", "weeks"))
-    assert (old["machine"], old["weeks"], old["needs_attention"]) == (dict.fromkeys(FACTS), None, False)
+    assert all(new[field] == saved[field] for field in ("host", "time", "gpus", "first_patch", "weeks"))
+    assert new["machine"] == dict.fromkeys(MACHINE) | saved["machine"]
+    assert (old["machine"], old["weeks"], old["needs_attention"]) == (dict.fromkeys(MACHINE), None, False)
     assert {task["id"] for task in fleet["tasks"]} == {"no-page-file", "no-kernel-image", "stale-report"}
 
 
@@ -323,16 +327,19 @@ def test_the_pages_in_a_browser_in_both_languages(tmp_path):
         assert [label for label in chinese["labels"] if not re.search("[\u4e00-\u9fff]", label)] == []
     campus, _, few, few_in_chinese, own, own_in_chinese = shown
 
-    assert campus["headings"][0] == "What to do"
+    assert campus["headings"][:4] == ["What to do", "Where failures cluster", "Machines", "Does it help?"]
+    assert [row.split()[:3] for row in campus["clusters"]] == [["LAB-26", "Python", "crashes"]]
+    assert "32 of the users' own environments, on 32 machines" in campus["text"]
     assert campus["tasks"] == [
         "14 machines: Update the NVIDIA driver driver-too-old",
-        "6 machines: Replace torch 1.12.1+cu116, CUDA 11.6, which cannot run on RTX 5090 no-kernel-image",
         "3 machines: Turn on the page file no-page-file",
         "2 machines: Collect the missing reports no-report",
+        "1 machine: Fix the NVIDIA driver driver-not-working",
+        "6 machines: Replace torch 1.12.1+cu116, CUDA 11.6, which cannot run on RTX 5090 no-kernel-image",
     ]
     assert campus["figures"][:3] == [
-        "25 of 42 machines need attention",
-        "20 of 80 environments have a task below",
+        "26 of 42 machines need attention",
+        "20 of 80 shared environments have a task below",
         "2 of 42 machines have no report from the last 7 days",
     ]
     assert 'nvpectl repair "D:\\courses\\vision 101"' in campus["commands"] and "CUDA 12.8 or later" in campus["text"]

@@ -12,6 +12,7 @@ from tools.wine import BUILD, INSTALLED, PROBE, TOOLS, VERSION, wait_until
 MSI = BUILD / "nvpe.msi"
 ROOT = r"D:\it's [x] & 深度"
 RUN = r"Software\Microsoft\Windows\CurrentVersion\Run"
+TASK = r"C:\windows\system32\tasks\nvpe daily check"
 FAILED = 1603 % 256
 REBOOT_NEEDED = 3010 % 256
 
@@ -97,6 +98,7 @@ def test_install(wine):
     assert "nvpe" in wine.run("uninstaller", "--list").stdout
     assert rf'"{INSTALLED}\nvpenotify.exe"' in registry(wine, RUN)
     assert start_menu(wine) == ["Check my Python environments (nvpe).lnk"]
+    assert wine.path(TASK).exists()
 
 
 def test_a_students_restore_outlasts_rescans_and_restarts(wine):
@@ -150,7 +152,7 @@ def test_an_upgrade_keeps_everything_and_a_downgrade_is_refused(wine, newer):
     programs = start_users_programs(wine)
     assert wine.msiexec("/i", newer)[0] == 0
     assert_ended_with_no_reboot(wine, programs)
-    assert "nvpenotify" in registry(wine, RUN) and start_menu(wine)
+    assert "nvpenotify" in registry(wine, RUN) and start_menu(wine) and wine.path(TASK).exists()
     assert {path: path.read_bytes() for path in kept} == kept
     assert states(wine) == before
     assert wine.run("uninstaller", "--list").stdout.count("nvpe") == 1
@@ -166,7 +168,7 @@ def test_uninstall_leaves_patches_that_can_still_be_undone(wine, newer):
     assert_ended_with_no_reboot(wine, programs)
     assert portable.poll() is None
     portable.kill()
-    assert "nvpenotify" not in registry(wine, RUN) and not start_menu(wine)
+    assert "nvpenotify" not in registry(wine, RUN) and not start_menu(wine) and not wine.path(TASK).exists()
     assert wine.ctl("status").returncode == 3
     assert not list(wine.path(INSTALLED).rglob("*.exe")) + list(wine.path(INSTALLED).rglob("*.prom"))
     assert INSTALLED not in registry(wine, r"System\CurrentControlSet\Control\Session Manager\Environment")
@@ -174,8 +176,9 @@ def test_uninstall_leaves_patches_that_can_still_be_undone(wine, newer):
 
 
 def test_restore_all_then_patch_releases_the_holds(wine):
-    assert wine.msiexec("/i", MSI, NOTIFY="0")[0] == 0
-    assert wine.ask("config", "show")["settings"]["notify"] is False
+    assert wine.msiexec("/i", MSI, NOTIFY="0", REPORT_TO=r"C:\windows\Reports")[0] == 0
+    settings = wine.ask("config", "show")["settings"]
+    assert (settings["notify"], settings["report_to"]) == (False, r"C:\windows\Reports")
     restored = json.loads(as_student(wine, "restore --all --json").stdout)["files"]
     assert [file["path"] for file in restored] == [rf"{ROOT}\a.dll", rf"{ROOT}\loaded.dll"]
     assert as_student(wine, f'patch "{ROOT}"').returncode == 0

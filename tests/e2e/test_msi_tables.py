@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from xml.etree import ElementTree
 
 import pefile
 
@@ -23,10 +24,10 @@ def test_actions_run_in_a_legal_order():
     order = sorted(sequence, key=lambda name: int(sequence[name]["Sequence"]))
     wanted = (
         "FindRelatedProducts LaunchConditions InstallValidate PlanSettings InstallInitialize RemoveExistingProducts "
-        "StopServices RestoreFiles InstallExecute ProcessComponents UnpublishFeatures EndIdlePrograms RemoveMetrics "
-        "DeleteServices RemoveFiles InstallFiles "
-        "WriteEnvironmentStrings InstallServices UndoSettings WriteSettings ConfigureService StartServices "
-        "InstallFinalize"
+        "StopServices RestoreFiles InstallExecute ProcessComponents UnpublishFeatures UndoRemoveTask RemoveTask "
+        "EndIdlePrograms RemoveMetrics DeleteServices RemoveFiles InstallFiles "
+        "WriteEnvironmentStrings InstallServices UndoSettings WriteSettings ConfigureService UndoAddTask AddTask "
+        "StartServices InstallFinalize"
     ).split()
     assert [name for name in order if name in wanted] == wanted
     assert order[order.index("InstallInitialize") + 1] == "RemoveExistingProducts"
@@ -41,9 +42,9 @@ def test_custom_actions_are_calls_into_our_dll_and_never_commands():
     assert {action["Target"] for action in actions.values()} == exports
     assert {name: int(action["Type"]) & ~0x40 for name, action in actions.items()} == {
         "PlanSettings": DLL,
-        "UndoSettings": DLL | DEFERRED | ROLLBACK | AS_SYSTEM,
+        **dict.fromkeys(("UndoSettings", "UndoAddTask", "UndoRemoveTask"), DLL | DEFERRED | ROLLBACK | AS_SYSTEM),
     } | dict.fromkeys(
-        ("RestoreFiles", "EndIdlePrograms", "RemoveMetrics", "WriteSettings", "ConfigureService"),
+        ("RestoreFiles", "EndIdlePrograms", "RemoveMetrics", "WriteSettings", "ConfigureService", "AddTask", "RemoveTask"),
         DLL | DEFERRED | AS_SYSTEM,
     )
     calls = {symbol.name for entry in library.DIRECTORY_ENTRY_IMPORT for symbol in entry.imports}
@@ -52,7 +53,7 @@ def test_custom_actions_are_calls_into_our_dll_and_never_commands():
 
 def test_properties_are_secure_and_no_reboot_is_asked():
     properties = {name: row["Value"] for name, row in table("Property").items()}
-    wanted = "ROOTS EXCLUDE MODE DISCOVER ALLOW_UNCONFINED NOTIFY RESTORE OLDER_FOUND NEWER_FOUND"
+    wanted = "ROOTS EXCLUDE MODE DISCOVER ALLOW_UNCONFINED NOTIFY REPORT_TO RESTORE OLDER_FOUND NEWER_FOUND"
     assert set(properties["SecureCustomProperties"].split(";")) == set(wanted.split())
     assert (properties["ALLUSERS"], properties["REBOOT"]) == ("1", "ReallySuppress")
 
@@ -87,6 +88,13 @@ def test_the_notifier_starts_at_each_logon_without_a_window_and_the_start_menu_h
         "menu",
     ]
     assert {"CreateShortcuts", "RemoveShortcuts"} <= table("InstallExecuteSequence").keys()
+
+
+def test_the_daily_task_runs_as_system_and_catches_up_a_missed_run():
+    """Wine stores the task without its triggers and actions."""
+    task = ElementTree.parse(deps.ROOT / "wix/daily-task.xml")
+    wanted = {"UserId": "S-1-5-18", "DaysInterval": "1", "StartWhenAvailable": "true", "Arguments": "report --daily"}
+    assert {name: task.findtext(f".//{{*}}{name}") for name in wanted} == wanted
 
 
 def test_path_is_appended_to_and_cleaned_up():

@@ -15,10 +15,9 @@ BUILDS = [
 
 
 def is_all_clear(result):
-    """Whether a report under Wine found nothing, apart from the page file that a host without swap lacks."""
     reasons = [line for line in result.stderr.splitlines() if line.startswith("nvpectl: ")]
     assert result.returncode == int(bool(reasons)), result.stderr
-    return all("has no page file" in reason for reason in reasons)
+    return not reasons
 
 
 def made_up_environment(build, path, *findings):
@@ -102,7 +101,10 @@ def write_fleet(folder, machines, environments=50):
 
 
 def write_campus(folder):
-    """40 machines and their roster, which has 2 more. 14 need a driver, 6 have new cards and 3 have no page file."""
+    """40 machines and their roster, which has 2 more. 14 need a driver, 6 have new cards and 3 have no page file.
+
+    One has a dead driver, one keeps crashing, and on most a student has a broken environment.
+    """
     chance = random.Random(1)
 
     def report(number):
@@ -113,12 +115,20 @@ def write_campus(folder):
             made_up_environment(BUILDS[0], r"D:\courses\vision 101", *no_code),
             made_up_environment(BUILDS[1], r"D:\courses\language", *too_old),
         ]
+        if number % 5:
+            broken = (("numpy-abi", "scipy 1.9.3 was built for NumPy 1."), ("dll-missing", "cv2 cannot be imported."))
+            environments.append(made_up_environment(BUILDS[1], rf"C:\Users\s{number}\venv", broken[number % 2]))
         facts = {"driver": "516.94"} if has_old_driver else {"page_file_bytes": 0} if number > 36 else {}
         card = ("RTX 5090", "12.0") if has_new_card else ("RTX 3060", "8.6")
         patched = 4 if number < 5 else 3
         counts = [(chance.randint(0, 4) * (ago >= patched), chance.randint(0, 2), 0) for ago in range(6, -1, -1)]
+        counts[-2] = (counts[-2][0], 25 if number == 25 else counts[-2][1], 0)
+        dead = {"id": "driver-not-working", "severity": "error", "detail": "NVIDIA GeForce RTX 3060, Code 43"}
+        summary = {"summary": "Device Manager reports a problem with the NVIDIA card."}
+        fault = {"gpus": [], "health": [dead | summary]} if number == 20 else {}
+        facts |= {"driver": None} if fault else {}
         past = {"first_patch": f"{monday(patched)}T10:00:00Z", "weeks": made_up_weeks(counts)}
-        return made_up_report(f"LAB-{number + 1:02}", environments, card=card, **facts) | past
+        return made_up_report(f"LAB-{number + 1:02}", environments, card=card, **facts) | past | fault
 
     save_reports(folder, map(report, range(40)))
     (folder / "roster.txt").write_text("".join(f"LAB-{number + 1:02}\n" for number in range(42)))

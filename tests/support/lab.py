@@ -156,7 +156,10 @@ class Lab:
         return self.files().get(self.at(name))
 
     def events(self, number):
-        return [event["message"] for event in self.ask("events")["events"] if event["id"] == number]
+        """Since the service last started."""
+        events = self.ask("events")["events"]
+        start = max((event["number"] for event in events if event["id"] == 100), default=0)
+        return [event["message"] for event in events if event["id"] == number and event["number"] >= start]
 
     def log(self):
         return self.wine.path(rf"{self.data}\logs\nvpe.log").read_text()

@@ -5,6 +5,7 @@
 
 #include "core/base/json.h"
 #include "core/base/path.h"
+#include "core/base/text.h"
 #include "core/base/time.h"
 #include "report/roster.h"
 #include "report/tasks.h"
@@ -115,6 +116,31 @@ TEST_F(MergeTest, TheFindingAndNotItsIdSaysWhoMustAct) {
   ASSERT_EQ(tasks.size(), 2U);
   EXPECT_EQ(std::pair(tasks[0].who, *tasks[0].hosts.begin()), std::pair(Who::admin, std::string("LAB-1")));
   EXPECT_EQ(std::pair(tasks[1].who, *tasks[1].hosts.begin()), std::pair(Who::user, std::string("LAB-2")));
+}
+
+TEST_F(MergeTest, TheAdminsWorkComesFirstHoweverManyStudentsHaveProblems) {
+  const Json own{{"shared", false}};
+  for (const char* host : {"a", "b", "c"})
+    save(formatted("{}.json", host), host, 0, with_finding(own, {{"id", "numpy-abi"}}));
+  for (const char* host : {"d", "e"})
+    save(formatted("{}.json", host), host, 0, with_finding({{"shared", true}}, {{"id", "dll-missing"}}));
+  save("f.json", "f", 0, {{"machine", {{"page_file_bytes", 0}}}});
+  save("g.json", "g", 0, with_finding(own, {{"id", "dll-init-failed"}, {"who", "admin"}}));
+  std::vector<std::string> tasks;
+  for (const FleetTask& task : tasks_for(fleet())) tasks.push_back(formatted("{} {}", task.id(), enum_name(task.who)));
+  EXPECT_EQ(joined(tasks, ", "), "no-page-file admin, dll-missing admin, runtime-too-old admin, numpy-abi user");
+}
+
+TEST_F(MergeTest, FailuresClusterOnlyWhereTheyAreRecentAndFarAboveTheRest) {
+  const auto resets = [&](const std::string& host, const char* week, int count) {
+    save(host + ".json", host, 0, {{"weeks", Json::array({{{"start", week}, {"driver_resets", count}}})}});
+  };
+  resets("a", "2026-03-09", 6);
+  resets("b", "2026-03-09", 5);
+  resets("long-ago", "2026-01-05", 99);
+  EXPECT_TRUE(fleet_json(fleet())["clusters"].empty());
+  resets("c", "2026-03-09", 17);
+  EXPECT_EQ(json_text(fleet_json(fleet())["clusters"]), R"([{"host":"c","id":"driver_resets","count":17}])");
 }
 
 TEST_F(MergeTest, AMachineThatStoppedReportingAddsNoZeroToThatWeek) {

@@ -4,6 +4,7 @@
 #include "core/base/json.h"
 #include "core/base/time.h"
 #include "protocol/json.h"
+#include "report/daily.h"
 #include "report/environment_search.h"
 #include "report/gather.h"
 #include "report/merge.h"
@@ -31,6 +32,7 @@ class FakeReportSource final : public ReportSource {
     read(disk_);
     return not_followed;
   }
+  std::string machine_variable(const std::string& /*name*/) override { return {}; }
   bool is_out_of_time() override { return time_for <= 0; }
   void show_progress(const Message& /*text*/) override {}
 
@@ -47,7 +49,7 @@ struct ReportTest : DoctorFixture {
   const std::chrono::sys_seconds now = parse_iso_time("2026-03-18T12:00:00Z").value();
   FakeReportSource source{disk};
   ReportInventory inventory{{{{kEnv, EnvironmentKind::conda}}}};
-  MachineDescription description;
+  HealthProblems faults;
 
   ReportTest() {
     speak(Language::english);
@@ -59,7 +61,7 @@ struct ReportTest : DoctorFixture {
   void add_error() { install("torchvision-0.13.1"); }
 
   Report gathered() {
-    Report report{.host = "LAB-1", .time = now, .gpus = machine.driver.gpus, .machine = description};
+    Report report{.host = "LAB-1", .time = now, .gpus = machine.driver.gpus, .faults = faults};
     gather_environments(report, inventory, machine, source);
     return report;
   }
@@ -123,9 +125,94 @@ TEST_F(ReportTest, AWarningDoesNotNeedAttention) {
   EXPECT_EQ(gathered().environments.at(0).gpu_status(), GpuStatus::cpu_only);
 }
 
-TEST_F(ReportTest, AMissingPageFileNeedsAttention) {
-  description.set_memory({.ram = 16 * kGigabyte, .limit = 15 * kGigabyte});
+TEST_F(ReportTest, EachFaultOfTheMachineNeedsAttentionAndComesBeforeTheEnvironments) {
+  add_error();
+  for (const HealthProblem& fault : {missing_page_file(), old_cpp_runtime({14, 29}), *driver_problem({{"RTX"}}, 0)}) {
+    faults = {fault};
+    EXPECT_EQ(merged(gathered()).machines.at(0).health().size(), 2U);
+    EXPECT_EQ(tasks_for(merged(gathered())).at(0).id(), fault.id);
+  }
+  give_to_student();
   EXPECT_EQ(result(), Verdict::Result::has_problems);
+}
+
+TEST_F(ReportTest, ACommandInASavedReportIsNeverOfferedForPasting) {
+  faults = {old_cpp_runtime({})};
+  faults[0].command = "calc";
+  const Fleet fleet = merged(gathered());
+  EXPECT_FALSE(contains(fleet_html(fleet, Language::english) + json_text(fleet_json(fleet)), "calc"));
+}
+
+TEST_F(ReportTest, ASharedEnvironmentIsCheckedWithoutAFrameworkAndAProfileIsNeverShared) {
+  disk.remove(kSite);
+  install("app-1.0", {{"app/__init__.py", {}}, {"app/core.py", {}}});
+  EXPECT_TRUE(gathered().environments.empty());
+  disk.remove(join_path(kSite, "app/core.py"));
+  EXPECT_EQ(health_of(gathered()).health().at(0).id, "module-missing");
+  inventory.roots = {kEnv};
+  machine.profiles = {{student, R"(D:\conda)"}};
+  EXPECT_EQ(result(), Verdict::Result::healthy);
+}
+
+TEST_F(ReportTest, TheAdviceFollowsFromWhoCanChangeTheEnvironment) {
+  add_error();
+  const std::string locked = "O:BAD:(A;OICI;0x1f01ff;;;BA)(A;OICI;0x1200a9;;;BU)";
+  const auto page_with = [&](const std::string& above, const std::string& own) {
+    for (const char* folder : {R"(D:\)", R"(D:\conda)"}) disk.at(folder).acl = Acl::parse(locked);
+    disk.at(R"(D:\conda\envs)").acl = Acl::parse(locked + above);
+    disk.at(kEnv).acl = Acl::parse(locked + own);
+    return fleet_html(merged(gathered()), Language::english);
+  };
+  const std::string as_in_program_data = "(A;CI;0x116;;;BU)";
+  const std::string as_on_a_new_drive = "(A;OICI;0x1301bf;;;AU)";
+  EXPECT_CONTAINS(page_with(as_in_program_data, ""), "Use an elevated prompt.");
+  EXPECT_CONTAINS(page_with(as_on_a_new_drive, as_on_a_new_drive), "Use a prompt that is not elevated.");
+  for (const std::string& page : {page_with(as_in_program_data, as_in_program_data), page_with(as_on_a_new_drive, "")}) {
+    EXPECT_CONTAINS(page, R"(nvpectl setup --into &quot;C:\Program Files\Python environments\lab&quot;)");
+    EXPECT_FALSE(contains(page, "nvpectl repair"));
+  }
+}
+
+TEST_F(ReportTest, ASignedFileThatIsSkippedNeedsNoAttention) {
+  const std::string library = join_path(kSite, "gpu/a.dll");
+  disk.put(library, make_dll({.is_signed = true}));
+  inventory.files = {{library, source.inspect(library)}};
+  EXPECT_EQ(result(), Verdict::Result::healthy);
+  EXPECT_TRUE(tasks_for(merged(gathered())).empty());
+}
+
+struct CannedReport : Runner {
+  std::string output;
+  EndedProgram ended;
+
+  EndedProgram run(const Program& /*program*/, const TakeOutput& take, const TakeOutput& /*errors*/) override {
+    take(output);
+    return ended;
+  }
+  std::optional<std::string> find_program(const std::string& /*name*/) override { return std::nullopt; }
+};
+
+TEST_F(ReportTest, TheDailyCheckDeliversAFailureAndKeepsNoResultFromIt) {
+  add_error();
+  CannedReport child;
+  child.output = json_text(with_schema(report_json(gathered())));
+  std::string delivered;
+  DailyRun run{{}, "LAB-1", now, [&](const std::string& text) { delivered = text; }};
+  const DailyResult result = check_daily(child, run).result.value();
+  EXPECT_EQ(delivered, child.output);
+  EXPECT_EQ(result.problems, health_of(gathered()).health());
+  EXPECT_EQ(result.shared_environments, std::vector{kEnv});
+
+  const std::string whole = std::exchange(child.output, child.output.substr(0, 99));
+  child.ended.exit_code = 0xC000'0005;
+  EXPECT_FALSE(check_daily(child, run).result);
+  EXPECT_CONTAINS(parse_json(delivered).at("message").get<std::string>(), "0xc0000005");
+  child.output = delivered;
+  EXPECT_FALSE(check_daily(child, run).result);
+
+  child.output = whole;
+  run.deliver = [](const std::string&) { throw IoError(Fault::denied, "write", "the share", "no"); };
+  EXPECT_EQ(check_daily(child, run).result.value().problems.back().id, "report-not-saved");
 }
 
 TEST_F(ReportTest, WritableGpuCodeCountsOnlyInASharedEnvironment) {

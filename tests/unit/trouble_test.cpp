@@ -68,6 +68,16 @@ TEST(WindowsEvents, NothingElseIsACrash) {
   EXPECT_FALSE(parse_windows_event(""));
 }
 
+TEST(RecentDays, ManyResetsInOneDayCountOnceAndOldOnesNotAtAll) {
+  std::vector<std::string> resets;
+  for (const char* time : {"2026-03-18T10:00", "2026-03-18T10:05", "2026-03-12T10:00", "2026-03-11T10:00"})
+    resets.push_back(event_at(kResetEvent, time));
+  const auto now = parse_iso_time("2026-03-18T12:00:00Z").value();
+  const EventLogs logs{{{Trouble::driver_reset, log_since("2026-02-27T08:00", resets)}}};
+  EXPECT_EQ(recent_days_with(Trouble::driver_reset, logs, now), 2U);
+  EXPECT_EQ(recent_days_with(Trouble::python_crash, logs, now), std::nullopt);
+}
+
 TEST(TroubleByWeek, AWeekBeginsOnMondayAndOnlyPythonAndNvidiaCount) {
   const LogExtracts logs{
       {Trouble::commit_exhausted, log_since("2026-02-27T08:00", {kCommitEvent})},

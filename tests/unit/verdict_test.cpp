@@ -52,7 +52,7 @@ TEST(Verdict, AnUnreadableLedgerMakesAFileOperationIncomplete) {
 TEST(Verdict, StatusCountsEachKindOfProblem) {
   const auto problems_with = [](const std::function<void(Status&)>& change) {
     Status status;
-    status.environments.emplace_back();
+    status.environments.emplace_back().is_shared = true;
     status.roots.emplace_back();
     change(status);
     return verdict_on(status).problems.size();
@@ -60,7 +60,8 @@ TEST(Verdict, StatusCountsEachKindOfProblem) {
   EXPECT_EQ(problems_with([](Status&) {}), 0U);
   EXPECT_EQ(problems_with([](Status& status) { status.audit_reason = "App Control is on"; }), 1U);
   EXPECT_EQ(problems_with([](Status& status) { status.roots[0].problem = "it is missing"; }), 1U);
-  EXPECT_EQ(problems_with([](Status& status) { status.attention.emplace_back(); }), 1U);
+  EXPECT_EQ(problems_with([](Status& status) { status.attention.resize(3); }), 0U);
+  EXPECT_EQ(problems_with([](Status& status) { status.attention.resize(status.files_for_admin = 1); }), 1U);
   EXPECT_EQ(problems_with([](Status& status) { status.not_restored.emplace_back(); }), 1U);
   EXPECT_EQ(problems_with([](Status& status) { status.environments[0].gpu_verdict = GpuVerdict::fails; }), 1U);
 }
