@@ -29,6 +29,8 @@ add_executable(nvpectl
   restore.cpp
   run.cpp
   selftest.cpp
+  setup.cpp
+  setup/setup_console.cpp
   status.cpp
   top.cpp)
 set_source_files_properties(command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -130,7 +130,7 @@ class CommandLine {
  private:
   bool may_start_programs() const {
     const auto is_chosen = [&](const char* command) { return app_.got_subcommand(command); };
-    return std::ranges::any_of(std::array{"run", "repair", "menu", "notices", "selftest"}, is_chosen) ||
+    return std::ranges::any_of(std::array{"run", "repair", "setup", "menu", "notices", "selftest"}, is_chosen) ||
            app_.get_subcommand("doctor")->count("--run") > 0 || app_.get_subcommand("report")->count("--daily") > 0;
   }
 
@@ -227,6 +227,35 @@ class CommandLine {
         ->excludes("PATH", "--html", "--csv", "--merge", "--time-limit", "--roster", "--gpu");
   }
 
+  void take_users_command(CLI::App& command, RepairOptions& options) {
+    command
+        .add_option("--run-limit", options.run_limit_seconds,
+                    tr("A command that still runs after this time counts as started (default: 60)"))
+        ->type_name("SECONDS")
+        ->check(CLI::Range(1, 86'400));
+    command.preparse_callback([this, &options](std::size_t) { options.command = command_; });
+  }
+
+  void add_setup_command() {
+    const auto setup = add(app_, "setup", tr("Build a working environment for a project"), run_setup);
+    SetupOptions& options = setup.options;
+    setup.app.add_option("PROJECT", options.project, tr("The project's folder (default: the current one)"));
+    setup.app
+        .add_option("--into", options.environment, tr("The new environment's folder (default: .venv in the project)"))
+        ->type_name("DIR");
+    setup.app.add_option("--python", options.python, tr("Use this Python version"))->type_name("VERSION");
+    setup.app
+        .add_option("--as-of", options.as_of, tr("Install the releases of this date (default: the project's date)"))
+        ->type_name("DATE");
+    add_gpu_option(setup.app, options.gpu);
+    setup.app.add_flag("--cpu", options.cpu, tr("Install no GPU builds"))->excludes("--gpu");
+    setup.app.add_flag("--dry-run", options.dry_run, tr("Only show the plan"));
+    setup.app.add_flag("-y,--yes", options.yes, tr("Do not ask for confirmation"));
+    take_users_command(setup.app, options);
+    setup.app.add_flag("-v,--verbose", options.verbose, tr("Show every package and finding"));
+    setup.app.footer(tr("To check the result with your own program, add it: nvpectl setup -- python train.py"));
+  }
+
   void add_diagnosis_commands() {
     const auto doctor = add(app_, "doctor", tr("Check an environment for problems"), run_doctor);
     doctor.app.add_option("ENV", doctor.options.environment,
@@ -251,14 +280,11 @@ class CommandLine {
     repair.app.add_flag("-y,--yes", repair.options.yes, tr("Do not ask for confirmation"));
     repair.app.add_flag("--undo", repair.options.undo, tr("Roll back the last repair"))->excludes(dry_run);
     add_gpu_option(repair.app, repair.options.gpu);
-    repair.app
-        .add_option("--run-limit", repair.options.run_limit_seconds,
-                    tr("A command that still runs after this time counts as started (default: 60)"))
-        ->type_name("SECONDS")
-        ->check(CLI::Range(1, 86'400));
+    take_users_command(repair.app, repair.options);
     repair.app.footer(tr("To repair until your own program works, add it: nvpectl repair -- python train.py"));
-    repair.app.preparse_callback([this, &options = repair.options](std::size_t) { options.command = command_; });
     repair.app.add_flag("-v,--verbose", repair.options.verbose, tr("Show every finding in full"));
+
+    add_setup_command();
 
     const auto explain = add(app_, "explain", tr("Find the cause of the error in a log"), run_explain);
     CLI::Option* log =
@@ -303,7 +329,8 @@ class CommandLine {
 
     const auto menu = add(app_, "menu", tr("Choose one of your environments to check and repair"), run_menu);
     CLI::Option* top = menu.app.add_flag("--top", menu.options.top, tr("Start with the running jobs"));
-    menu.app.add_option("ENV", menu.options.environment, tr("Start with this environment, or with a script to repair"))->excludes(top);
+    menu.app.add_option("ENV", menu.options.environment, tr("Start with this environment, or with a script to repair"))
+        ->excludes(top);
   }
 
   void refuse_unknown_command(const Arguments& arguments) {

@@ -75,6 +75,13 @@ struct RepairOptions : CommonOptions {
   bool verbose = false;
 };
 
+struct SetupOptions : RepairOptions {
+  std::string project;
+  std::string python;
+  std::string as_of;
+  bool cpu = false;
+};
+
 struct ExplainOptions : CommonOptions {
   std::string file;
   std::string environment;
@@ -136,6 +143,7 @@ Exit run_restore(const RestoreCommandOptions& options);
 Exit run_doctor(const DoctorOptions& options);
 Exit run_repair(const RepairOptions& options);
 Exit run_undo(const RepairOptions& options);
+Exit run_setup(const SetupOptions& options);
 Exit run_explain(const ExplainOptions& options);
 Exit run_command(const RunOptions& options);
 Exit run_notices(const NoticesOptions& options);

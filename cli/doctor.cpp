@@ -111,8 +111,13 @@ void print_diagnosis(const CheckContext& context, const Diagnosis& diagnosis, co
     recommend_next_step(findings.front(), context.examined.environment.path, options.gpu);
   answer.print_findings(findings);
   answer.say();
-  if (options.verbose) return print_all_checks(diagnosis);
-  print_summary_of_checks(answer, diagnosis);
+  if (options.verbose) {
+    print_all_checks(diagnosis);
+  } else {
+    print_summary_of_checks(answer, diagnosis);
+  }
+  if (!diagnosis.has_problem() && context.machine.is_windows && !context.examined.python.program.empty())
+    answer.say_under({}, {advice_to_try_the_program(context.examined.environment.path)});
 }
 
 Json diagnosis_json(const CheckContext& context, const Diagnosis& diagnosis, const Messages& fixed) {

@@ -8,6 +8,7 @@
 #include "cli/repair/undo.h"
 #include "client/repair_history.h"
 #include "client/repair_machine.h"
+#include "client/setup_machine.h"
 #include "client/typed_command.h"
 #include "core/base/json.h"
 #include "core/base/shell.h"
@@ -35,6 +36,13 @@ void record(const RepairOptions& options, const repair::Result& result, const st
   record_repair(options.data_dir, EditAction::repaired, top, packages);
 }
 
+void point_to_setup(const repair::Result& result, const repair::Context& context, RepairConsole& console) {
+  if (!result.after.has_problem() || result.obstacle.empty() || context.project.requirements.empty()) return;
+  console.answer();
+  if (const auto advice = advice_for_another_python(context.project.folder, context.original.examined.python.version))
+    console.answer().say_under(tr("Next"), {*advice});
+}
+
 Exit repair_for_command(const RepairOptions& options, const std::vector<std::string>& words,
                         const repair::Context& context, RepairFolder& folder, RepairConsole& console) {
   repair::UserCommand command{program_of_command(words, context.original, context.python), {}, Clock::now};
@@ -57,6 +65,8 @@ Exit repair_for_command(const RepairOptions& options, const std::vector<std::str
   } else {
     command_console.show_verdict(result, judge);
     console.show_backup(result, context.environment());
+    if (result.after.command()->leads.fault == repair::Leads::Fault::environment)
+      point_to_setup(result, context, console);
   }
   return exit_code_for(result.after.verdict());
 }
@@ -66,8 +76,8 @@ Exit repair_for_imports(const RepairOptions& options, const repair::Context& con
                         RepairConsole& console) {
   const std::string& top = context.environment();
   repair::ImportJudge judge(context);
-  const repair::Result result =
-      folder != nullptr ? repair::carry_out(context, *folder, judge, console) : repair::preview(context, judge, console);
+  const repair::Result result = folder != nullptr ? repair::carry_out(context, *folder, judge, console)
+                                                  : repair::preview(context, judge, console);
   if (result.backup) record(options, result, top);
   Verdict verdict = result.after.verdict();
   if (context.original.examined.manager.has_lock_file() && (result.before.has_problem() || !options.command.empty()))
@@ -84,6 +94,7 @@ Exit repair_for_imports(const RepairOptions& options, const repair::Context& con
   } else if (!is_preview && (options.command.empty() || !verdict.is_healthy())) {
     console.show_verdict(result);
     console.show_backup(result, top);
+    if (folder != nullptr) point_to_setup(result, context, console);
   }
   if (!options.command.empty()) {
     verdict.unchecked.push_back(tr("The command was not run, because this run may not change the environment."));
@@ -127,8 +138,9 @@ Exit run_repair(const RepairOptions& options) {
   const RepairMachine machine(examination, *disk, progress,
                               words.empty() ? "" : project_folder_of_command(words, examination.context()));
   RepairConsole console(options, progress);
-  return folder && !words.empty() ? repair_for_command(options, words, machine.context(), *folder, console)
-                                  : repair_for_imports(options, machine.context(), folder ? &*folder : nullptr, console);
+  return folder && !words.empty()
+             ? repair_for_command(options, words, machine.context(), *folder, console)
+             : repair_for_imports(options, machine.context(), folder ? &*folder : nullptr, console);
 }
 
 }  // namespace nvpe::cli

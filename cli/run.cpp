@@ -3,10 +3,13 @@
 #include "cli/output/answer.h"
 #include "cli/output/output.h"
 #include "client/confirmed_explanation.h"
+#include "client/setup_machine.h"
 #include "core/base/message.h"
 #include "core/base/text.h"
 #include "diagnose/run/failed_command.h"
 #include "platform/events.h"
+#include "platform/files.h"
+#include "platform/machine.h"
 #include "platform/programs.h"
 
 namespace nvpe::cli {
@@ -19,8 +22,18 @@ std::vector<std::string> recent_crash_events() {
   return platform::newest_events("Application", kQuery, 20).value_or(std::vector<std::string>{});
 }
 
-// Returns the command that may repair it.
-std::string explain_failure(const RunOptions& options, const EndedCommand& ended) {
+// No repair helps where the requirements need another Python.
+std::optional<Message> advice_after_install(const EndedCommand& ended) {
+  const auto disk = platform::open_disk(Links::follow);
+  const MachineFacts machine = platform::read_machine_and_shell();
+  const std::string environment = environment_that_ran(ended);
+  const std::string python = environment.empty() ? "" : find_python(*disk, machine, {environment}).version;
+  if (python.empty()) return std::nullopt;
+  return advice_for_another_python(project_folder_of(*disk, machine.working_folder), python);
+}
+
+// Returns the last line to print.
+std::optional<Message> explain_failure(const RunOptions& options, const EndedCommand& ended) {
   Ending ending{failure_code(ended)};
   if (ending.is_crash()) ending.faulting_module = faulting_module(ended, recent_crash_events());
   ExaminationOptions examination{options.data_dir};
@@ -33,7 +46,10 @@ std::string explain_failure(const RunOptions& options, const EndedCommand& ended
   answer.say();
   answer.say(tr("nvpectl: the command failed."), Tone::faint);
   answer.print_explanation(explanation);
-  return repair_command_for(ended);
+  if (installs_a_project(ended)) return advice_after_install(ended);
+  const std::string repair = repair_command_for(ended);
+  if (repair.empty()) return std::nullopt;
+  return tr("To let nvpe look for a fix, and try it on this command: {command}", {{"command", shell_command(repair)}});
 }
 
 }  // namespace
@@ -44,9 +60,9 @@ Exit run_command(const RunOptions& options) {
   if (ends_with_folded(options.name, ".py"))
     throw Failure(Exit::bad_usage, tr("put python before the script, as in: nvpectl run python train.py"));
   const EndedCommand ended = platform::run_in_foreground(options.own_words);
-  std::string repair;
+  std::optional<Message> next_step;
   try {
-    if (failure_code(ended) != 0) repair = explain_failure(options, ended);
+    if (failure_code(ended) != 0) next_step = explain_failure(options, ended);
   } catch (const std::runtime_error& error) {
     warn(tr("the command failed, and nvpectl could not look for the cause: {reason}", {{"reason", error.what()}}));
   }
@@ -57,10 +73,7 @@ Exit run_command(const RunOptions& options) {
                       ended.stopped_pythons));
   if (ended.has_closed_streams_in_use)
     warn(tr("the command left a program running, and nvpectl could not keep its output open, so it may stop"));
-  if (!repair.empty())
-    Answer(platform::Stream::error)
-        .say_under({}, {tr("To let nvpe look for a fix, and try it on this command: {command}",
-                           {{"command", shell_command(repair)}})});
+  if (next_step) Answer(platform::Stream::error).say_under({}, {*next_step});
   return static_cast<Exit>(ended.exit_code);
 }
 

@@ -22,7 +22,9 @@ add_library(nvpe_client STATIC
   repair_machine.cpp
   running_jobs.cpp
   scratch_folder.cpp
+  setup_checker.cpp
+  setup_machine.cpp
   step_progress.cpp
   trust.cpp
   typed_command.cpp)
-target_link_libraries(nvpe_client PUBLIC nvpe_access nvpe_repair nvpe_report nvpe_trust nvpe_user_platform)
+target_link_libraries(nvpe_client PUBLIC nvpe_access nvpe_repair nvpe_report nvpe_setup nvpe_trust nvpe_user_platform)

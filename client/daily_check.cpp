@@ -59,7 +59,8 @@ void save_to_report_to(const std::string& text) {
 
 DailyOutcome run_daily_check(const std::string& data_dir) {
   if (!platform::kHasService) throw Failure(Exit::unreachable, tr("--daily runs on Windows only"));
-  if (!platform::is_elevated()) throw Failure(Exit::denied, tr("--daily is for admins: run it from an elevated prompt"));
+  if (!platform::is_elevated())
+    throw Failure(Exit::denied, tr("--daily is for admins: run it from an elevated prompt"));
   const auto may_be_ended = platform::let_installer_end_us();
   wait_for_the_scan();
 
@@ -69,9 +70,9 @@ DailyOutcome run_daily_check(const std::string& data_dir) {
                        .time_limit = std::chrono::minutes(45),
                        .keeps_admin_rights = true};  // until it has asked the service; then it gives them up itself
   platform::SystemRunner runner;
-  DailyOutcome outcome =
-      check_daily(runner, {report, platform::host_name(),
-                           std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()), save_to_report_to});
+  DailyOutcome outcome = check_daily(
+      runner, {report, platform::host_name(),
+               std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()), save_to_report_to});
   if (!outcome.result) return outcome;
   replace_file(*platform::open_disk(Links::follow), join_path(folder, kDailyResultFile),
                daily_result_text(*outcome.result));

@@ -50,6 +50,10 @@ Examination::Examination(ExaminationOptions options)
       machine_(platform::read_machine_and_shell()),
       whole_(platform::open_disk(Links::follow)) {
   machine_.is_open = [](const std::string& lock) { return platform::is_open(path_of_lock(lock)); };
+  if (options_.ignores_gpus) {
+    machine_.driver = {};
+    machine_.cards.clear();
+  }
   machine_.is_users_shell = options_.is_users_shell;
   if (options_.is_from_a_log) {
     local_.emplace(local_tops(), Links::follow);
@@ -93,7 +97,7 @@ Diagnosis Examination::diagnose(const CheckContext& reading) {
   return diagnosis;
 }
 
-Messages Examination::apply_fixes() {
+Messages Examination::patch_each_library() {
   Messages done;
   for (const Library& library : examined_->libraries) {
     if (!library.outcome.writable || library.is_outside) continue;
@@ -102,6 +106,15 @@ Messages Examination::apply_fixes() {
                                                    : tr("Could not patch {path}: {cause}",
                                                         {{"path", library.path}, {"cause", outcome.explanation}}));
   }
+  return done;
+}
+
+void Examination::patch_libraries() {
+  if (!patch_each_library().empty()) read_again();
+}
+
+Messages Examination::apply_fixes() {
+  Messages done = patch_each_library();
   for (const std::string& lock : stale_locks(context())) {
     done.push_back(remove_stale_lock(lock)
                        ? tr("Removed {path}. Restart any program that was waiting for it.", {{"path", lock}})

@@ -20,6 +20,7 @@ struct ExaminationOptions {
   bool will_edit = false;      // the machine's settings must then be readable
   bool is_from_a_log = false;  // so it is followed only on this machine's disks
   bool is_users_shell = true;  // false where a launcher or a notice had another PATH
+  bool ignores_gpus = false;
 };
 
 class Examination {
@@ -36,10 +37,12 @@ class Examination {
   Diagnosis diagnose(const CheckContext& reading);
   // Only what cannot make things worse: the patch, and locks that nobody holds. Returns what was done.
   Messages apply_fixes();
+  void patch_libraries();
   Outcome patch(const std::string& path, bool dry_run);
   static bool remove_stale_lock(const std::string& lock);
 
  private:
+  Messages patch_each_library();
   Disk& disk() { return local_ ? *local_ : *whole_; }
 
   ExaminationOptions options_;

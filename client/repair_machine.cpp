@@ -27,10 +27,11 @@ Project project_of(const CheckContext& context, const std::string& given_folder)
 
 }  // namespace
 
-RepairMachine::RepairMachine(Examination& examination, MutableDisk& disk, StepProgress& progress, const std::string& project_folder)
+RepairMachine::RepairMachine(Examination& examination, MutableDisk& disk, StepProgress& progress,
+                             const std::string& project_folder, Runner* runner)
     : context_{.original = examination.context(),
                .disk = disk,
-               .runner = runner_,
+               .runner = runner != nullptr ? *runner : runner_,
                .python = python_of(examination.context(), scratch_),
                .temporary_folder = join_path(scratch_.path(), kRepairFolderName),
                .diagnose = [&](const CheckContext& context) { return examination.diagnose(context); },
@@ -38,8 +39,9 @@ RepairMachine::RepairMachine(Examination& examination, MutableDisk& disk, StepPr
                .remove_stale_lock = Examination::remove_stale_lock,
                .require_unused = [&] { refuse_if_in_use(examination.context()); },
                .require_trust =
-                   [&](repair::Manager manager, const std::string& program) {
-                     refuse_others_tool_if_elevated(examination.context(), tool_of(manager), program);
+                   [&, this](repair::Manager manager, const std::string& program) {
+                     refuse_others_tool_if_elevated(examination.context().machine, tool_of(manager), program,
+                                                    context_.environment());
                    },
                .show_progress = [&](const Message& step) { progress.show(step); },
                .project = project_of(examination.context(), project_folder)} {}

@@ -12,8 +12,10 @@ namespace nvpe {
 
 class RepairMachine {
  public:
-  // The examination must not be read again. Without a `project_folder`, it takes the project that holds the environment.
-  RepairMachine(Examination& examination, MutableDisk& disk, StepProgress& progress, const std::string& project_folder = {});
+  // The examination must not be read again. Without a `project_folder`, it takes the project that holds the
+  // environment.
+  RepairMachine(Examination& examination, MutableDisk& disk, StepProgress& progress,
+                const std::string& project_folder = {}, Runner* runner = nullptr);
 
   const repair::Context& context() const { return context_; }
 

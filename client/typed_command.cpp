@@ -53,7 +53,8 @@ std::string environment_beside(const std::string& script) {
   return environment_of_project(*disk, in_project).value_or("");
 }
 
-Program program_of_command(const std::vector<std::string>& words, const CheckContext& context, const Program& activated) {
+Program program_of_command(const std::vector<std::string>& words, const CheckContext& context,
+                           const Program& activated) {
   const std::string& name = words.front();
   const std::string& top = context.examined.environment.path;
   Program program{.path = program_in_shell(name).value_or(""),
@@ -74,13 +75,19 @@ Program program_of_command(const std::vector<std::string>& words, const CheckCon
   return program;
 }
 
-std::string project_folder_of_command(const std::vector<std::string>& words, const CheckContext& context) {
+std::string script_of_command(const std::vector<std::string>& words, Disk& disk) {
   const auto is_its_script = [&](const std::string& word) {
-    const bool is_script = is_script_or_notebook(word) || ends_with_folded(word, ".bat") || ends_with_folded(word, ".cmd");
-    return is_script && exists(context.disk, typed_path(word));
+    const bool is_script =
+        is_script_or_notebook(word) || ends_with_folded(word, ".bat") || ends_with_folded(word, ".cmd");
+    return is_script && exists(disk, typed_path(word));
   };
   const auto script = std::ranges::find_if(words, is_its_script);
-  return project_folder_of(context.disk, script != words.end() ? typed_path(*script) : context.machine.working_folder);
+  return script != words.end() ? typed_path(*script) : "";
+}
+
+std::string project_folder_of_command(const std::vector<std::string>& words, const CheckContext& context) {
+  const std::string script = script_of_command(words, context.disk);
+  return project_folder_of(context.disk, script.empty() ? context.machine.working_folder : script);
 }
 
 }  // namespace nvpe

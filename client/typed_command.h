@@ -21,8 +21,11 @@ std::string environment_beside(const std::string& script);
 
 // A bare name such as `python` means the environment's own program, which is then started as if the environment were
 // activated, as `activated` is. Throws Failure if there is no such program.
-Program program_of_command(const std::vector<std::string>& words, const CheckContext& context, const Program& activated);
+Program program_of_command(const std::vector<std::string>& words, const CheckContext& context,
+                           const Program& activated);
 
+// As a full path. Empty if the command names none.
+std::string script_of_command(const std::vector<std::string>& words, Disk& disk);
 // The folder of the command's script, up to its git root, or else the working folder's.
 std::string project_folder_of_command(const std::vector<std::string>& words, const CheckContext& context);
 

@@ -121,8 +121,8 @@ std::string normal_destination(std::string_view text, const Variables& variables
   std::string path = normal_path(text, variables, Shares::allowed);
   const bool is_share = path.starts_with(R"(\\)") && split(path, "\\").size() >= 2 && !contains(text, R"(\\.\)");
   if ((!has_drive(path) && !is_share) || has_wildcard(path)) {
-    throw SettingsError(tr(R"({path} is not a full path to a folder or share, such as \\server\nvpe)",
-                           {{"path", unquoted(text)}}));
+    throw SettingsError(
+        tr(R"({path} is not a full path to a folder or share, such as \\server\nvpe)", {{"path", unquoted(text)}}));
   }
   return path;
 }

@@ -21,15 +21,15 @@ constexpr int display_rank(Severity severity) {
 // Users' scripts depend on how these are spelled in kFindingIds.
 BOOST_DEFINE_ENUM_CLASS(FindingId, commit_limit, commit_limit_mapping, cpu_only_build, cuda_path_stale,
                         dataloader_worker_died, device_assert, disk_full, dll_bad_image, dll_blocked, dll_init_failed,
-                        dll_missing, dll_symbol_missing, download_failed, driver_not_working, driver_too_old, file_damaged,
-                        gpu_code_compiled_at_start, gpu_fault, gpu_feature_missing, gpu_out_of_memory, harmless_warning,
-                        host_out_of_memory, illegal_memory_access, import_failed, install_failed, jit_build_failed,
-                        jit_compiler_mismatch, jit_missing_sdk, jit_module_missing, jit_no_compiler, jit_no_ninja,
-                        jit_no_python_headers, jit_stale_lock, jit_torch_api, model_mismatch, module_missing,
-                        native_crash, no_gpu, no_kernel_image, numpy_abi, openmp_duplicate, package_conflict,
-                        package_mismatch, package_shadowed, program_missing, python_mismatch, python_missing,
-                        script_leftovers, spawn_no_main_guard, spawn_unpicklable, text_encoding, unsupported_on_windows,
-                        writable_fatbin, wrong_environment)
+                        dll_missing, dll_symbol_missing, download_failed, driver_not_working, driver_too_old,
+                        file_damaged, gpu_code_compiled_at_start, gpu_fault, gpu_feature_missing, gpu_out_of_memory,
+                        harmless_warning, host_out_of_memory, illegal_memory_access, import_failed, install_failed,
+                        jit_build_failed, jit_compiler_mismatch, jit_missing_sdk, jit_module_missing, jit_no_compiler,
+                        jit_no_ninja, jit_no_python_headers, jit_stale_lock, jit_torch_api, model_mismatch,
+                        module_missing, native_crash, no_gpu, no_kernel_image, numpy_abi, openmp_duplicate,
+                        package_conflict, package_mismatch, package_shadowed, program_missing, python_mismatch,
+                        python_missing, script_leftovers, spawn_no_main_guard, spawn_unpicklable, text_encoding,
+                        unsupported_on_windows, writable_fatbin, wrong_environment)
 inline constexpr const auto& kFindingIds = kEnumNames<FindingId>;
 
 // Who can carry out the actions.

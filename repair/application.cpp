@@ -75,8 +75,8 @@ Subject Application::read_environment() {
   Disk& disk = context_.original.disk;
   const auto judge = [this](const std::string& path) { return context_.patch(path, true); };
   examined_.emplace(disk, judge, context_.original.machine, context_.environment());
-  return {Subject::Kind::changed, context_like(context_.original, disk, *examined_),
-          managers_.tools.workspace.python(), managers_.tools.workspace};
+  return {Subject::Kind::changed, context_like(context_.original, disk, *examined_), managers_.tools.workspace.python(),
+          managers_.tools.workspace};
 }
 
 KeptFiles Application::roll_back() { return std::exchange(has_begun_, false) ? transaction_.roll_back() : KeptFiles{}; }

@@ -21,8 +21,8 @@ struct Subject {
   };
 
   Kind kind;
-  CheckContext context;        // a trial's files appear under the paths that they would have in the environment
-  Program python;              // any Python of the environment that gets these variables has the trial's packages
+  CheckContext context;  // a trial's files appear under the paths that they would have in the environment
+  Program python;        // any Python of the environment that gets these variables has the trial's packages
   Workspace& workspace;
   std::string trial_folder{};  // where a trial's files really lie, as its tracebacks show
 };

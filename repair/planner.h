@@ -20,7 +20,8 @@ class Planner {
   Planner(Managers& managers, Purpose purpose)
       : managers_(managers), examined_(managers.tools.context.original.examined), purpose_(purpose) {}
 
-  // Within the project's pins, unless the goal cannot be met so. Nothing if it cannot be met safely. Throws Interrupted.
+  // Within the project's pins, unless the goal cannot be met so. Nothing if it cannot be met safely. Throws
+  // Interrupted.
   std::optional<Plan> plan_for(const Goal& goal);
   // What the resolver would install, without planning it.
   std::optional<PackageChanges> look_up(Question question);

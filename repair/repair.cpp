@@ -62,11 +62,10 @@ class Repair {
  private:
   void search_and_apply() {
     if (judge_.has_goals(result_.before) && !agrees(dialogue_.may_try())) return;
-    const SearchSteps steps{[this](const Goal& goal) { return plan_for(goal); },
-                            [this](const Plan& plan) { return try_plan(plan); },
-                            [this] { return is_declined() || failed_downloads_ == kMostFailedDownloads; },
-                            [this](const Message& news) { report(news); },
-                            [this](const Question& question) { return look_up(question); }};
+    const SearchSteps steps{
+        [this](const Goal& goal) { return plan_for(goal); }, [this](const Plan& plan) { return try_plan(plan); },
+        [this] { return is_declined() || failed_downloads_ == kMostFailedDownloads; },
+        [this](const Message& news) { report(news); }, [this](const Question& question) { return look_up(question); }};
     const std::optional<Attempt> best = judge_.search(steps, result_.before);
     if (best && best->plan.is_empty()) result_.after = best->health;  // the failure did not come again
     if (best && applied_ && applied_->plan().results() == best->plan.results()) return commit(best->health);
@@ -126,7 +125,8 @@ class Repair {
       if (!problems_in(finding).empty()) proposal.left.push_back(finding);
     }
     proposal.command = best.health.command();
-    if (proposal.is_empty() || (best.plan.is_empty() && proposal.command && !proposal.command->leads.suspects_own_fixes))
+    if (proposal.is_empty() ||
+        (best.plan.is_empty() && proposal.command && !proposal.command->leads.suspects_own_fixes))
       return;
     if (!prepare(std::move(proposal))) return report(managers_.tools.obstacle());
     if (!agrees(dialogue_.may_apply(result_.proposal))) return;
@@ -176,7 +176,8 @@ class Repair {
     fixes.libraries = applied_->patched();
     add_all(fixes.libraries, others);
     try {
-      const bool is_checked = health.command() ? !result_.proposal.plan.is_empty() : others.empty() && fixes.locks.empty();
+      const bool is_checked =
+          health.command() ? !result_.proposal.plan.is_empty() : others.empty() && fixes.locks.empty();
       if (!is_checked) result_.after = judge_.assess(applied_->read_environment());
     } catch (const Interrupted& stop) {
       dialogue_.report(verbatim(stop.what()));  // the repair is in effect, and must still be reported

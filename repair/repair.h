@@ -13,8 +13,8 @@ namespace nvpe::repair {
 struct Proposal {
   Plan plan{};
   OwnFixes fixes{};
-  std::vector<UserFile> user_files{};  // that it replaces, and keeps
-  Findings left{};                     // the problems that a trial showed it does not fix
+  std::vector<UserFile> user_files{};   // that it replaces, and keeps
+  Findings left{};                      // the problems that a trial showed it does not fix
   std::optional<CommandRun> command{};  // how the user's command ended in that trial
 
   bool is_empty() const { return plan.is_empty() && fixes.is_empty(); }

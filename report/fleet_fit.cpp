@@ -124,7 +124,8 @@ class FleetJudge {
     machine.driver = {};
     machine.cards.clear();
     CheckContext anywhere{context_.disk, machine, context_.examined, {}, {}, true};
-    const auto with_card = std::ranges::find_if(fit.kinds, [](const MachineKind& kind) { return kind.gpu.has_value(); });
+    const auto with_card =
+        std::ranges::find_if(fit.kinds, [](const MachineKind& kind) { return kind.gpu.has_value(); });
     if (with_card != fit.kinds.end()) anywhere.gpus = {with_card->gpu.value()};
     const Diagnosis diagnosis = diagnose_in_full(anywhere);
     for (Finding finding : diagnosis.findings) {
@@ -133,7 +134,8 @@ class FleetJudge {
       recommend_repair(finding, context_.examined.environment.path);
       for (MachineKind& kind : fit.kinds) {
         finding.who == Who::admin
-            ? kind.add(FleetResult::unknown, tr("It needs software that the reports do not list, and this machine lacks."))
+            ? kind.add(FleetResult::unknown,
+                       tr("It needs software that the reports do not list, and this machine lacks."))
             : kind.add(FleetResult::fails, finding.summary, advice_for(finding.actions));
       }
     }

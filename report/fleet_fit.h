@@ -24,10 +24,10 @@ struct MachineKind {
 };
 
 struct BuildForCards {
-  std::string build;                         // "torch 2.7.1+cu128"
-  std::vector<std::string> gpus{};           // by name
+  std::string build;                          // "torch 2.7.1+cu128"
+  std::vector<std::string> gpus{};            // by name
   std::vector<std::string> needing_driver{};  // hosts whose driver is too old for it
-  Message command{};                         // empty if `repair` cannot install it
+  Message command{};                          // empty if `repair` cannot install it
 };
 
 struct FleetFit {

@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/env/names.h"
 #include "python/installed/lookup.h"
+#include "python/project/setup_marks.h"
 #include "report/service_status.h"
 
 namespace nvpe {
@@ -51,8 +52,11 @@ class EnvironmentGatherer {
  public:
   EnvironmentGatherer(Report& report, const ReportInventory& inventory, const MachineFacts& machine,
                       ReportSource& source)
-      : report_(report), inventory_(inventory), machine_(without_shell(machine)),
-        machine_for_shared_(with_machines_path(machine_, source)), source_(source) {}
+      : report_(report),
+        inventory_(inventory),
+        machine_(without_shell(machine)),
+        machine_for_shared_(with_machines_path(machine_, source)),
+        source_(source) {}
 
   void gather() {
     for (const EnvironmentSummary& known : inventory_.environments) {
@@ -125,6 +129,7 @@ class EnvironmentGatherer {
       entry.unchecked.push_back(tr("The time limit was reached before it was checked."));
     } else if (path != kElsewhere) {
       if (is_gone(source_.disk(), path)) return;  // the service has not noticed yet
+      if (is_unfinished(source_.disk(), path)) return;
       const std::vector<std::string> not_followed = source_.read_confined(
           [&](Disk& disk) { check(disk, entry); }, [&](const std::string& target) { return is_reported(target); });
       if (!not_followed.empty()) {

@@ -20,8 +20,8 @@ struct ReportedFinding {
 };
 
 struct Ownership {
-  bool is_shared = false;  // it is in no profile, and an admin owns it or it is under a root
-  bool is_named = false;   // it is under a path that was given to `report`
+  bool is_shared = false;            // it is in no profile, and an admin owns it or it is under a root
+  bool is_named = false;             // it is under a path that was given to `report`
   std::optional<Writers> writers{};  // of a shared one
 
   // A user's own environment is listed, but does not make the machine need attention.
@@ -38,7 +38,7 @@ struct EnvironmentHealth {
   std::uint64_t saved_bytes = 0;
   std::uint64_t writable_bytes = 0;
   std::uint64_t skipped_bytes = 0;  // the part of `writable_bytes` that a setting or a hold keeps writable
-  std::uint64_t failed_files = 0;  // including the invalid ones
+  std::uint64_t failed_files = 0;   // including the invalid ones
   std::vector<ReportedFinding> findings{};
   Messages unchecked{};
   bool lacks_code_for_own_gpu = false;  // by its files, which need not belong to a framework

@@ -22,8 +22,8 @@ struct MachineDescription {
   std::optional<std::uint64_t> page_file_bytes{};  // the current size, not the maximum
   std::optional<std::uint64_t> commit_limit_bytes{};
   std::string windows_build{};
-  std::optional<Mode> mode{};  // the service's effective mode
-  std::string driver_cuda{};   // the newest that it supports
+  std::optional<Mode> mode{};                        // the service's effective mode
+  std::string driver_cuda{};                         // the newest that it supports
   std::optional<std::uint64_t> driver_reset_days{};  // of the last seven
 
   void set_memory(const Commit& commit);

@@ -100,7 +100,8 @@ void sort_by_urgency(std::vector<MachineHealth>& machines) {
   std::multimap<std::tuple<bool, std::size_t, std::size_t>, MachineHealth, std::greater<>> sorted;
   for (MachineHealth& machine : machines) {
     const Verdict verdict = machine.verdict();
-    const std::tuple urgency(!machine.problems.empty() || !machine.faults.empty(), verdict.problems.size(), verdict.unchecked.size());
+    const std::tuple urgency(!machine.problems.empty() || !machine.faults.empty(), verdict.problems.size(),
+                             verdict.unchecked.size());
     sorted.emplace(urgency, std::move(machine));
   }
   machines.clear();
@@ -177,7 +178,8 @@ Json fleet_json(const Fleet& fleet) {
   json["tasks"] = tasks_json(tasks_for(fleet));
   json["clusters"] = Json::array();
   for (const Cluster& cluster : failure_clusters(fleet))
-    json["clusters"].push_back({{"host", cluster.host}, {"id", kTroubles.name(cluster.trouble)}, {"count", cluster.times}});
+    json["clusters"].push_back(
+        {{"host", cluster.host}, {"id", kTroubles.name(cluster.trouble)}, {"count", cluster.times}});
   json["machines"] = std::move(machines);
   return json;
 }

@@ -22,7 +22,8 @@ constexpr std::array<std::string_view, 26> kNameHeadings{
     "名称",           "dnshostname",      "dnsname",     "fqdn",       "netbiosname", "cn",
     "samaccountname", "distinguishedname"};
 
-constexpr std::array<std::string_view, 8> kTotalLabels{"total", "totals", "grand total", "subtotal", "合计", "总计", "小计", "汇总"};
+constexpr std::array<std::string_view, 8> kTotalLabels{"total", "totals", "grand total", "subtotal",
+                                                       "合计",  "总计",   "小计",        "汇总"};
 
 // Zero if the cell is not one of those headings.
 std::size_t heading_rank(std::string_view cell) {

@@ -99,7 +99,7 @@ void check_against_gpu(const Gpu& gpu, const Json& json, EnvironmentHealth& envi
 
 // Before 3.0.0, a report recorded at most whose profile an environment was in. Anything else may be shared.
 Ownership parse_ownership(const Json& json) {
-  if (json.contains("shared")) 
+  if (json.contains("shared"))
     return {json.at("shared"), json.value("named", false), enum_from_name<Writers>(text_field(json, "writers"))};
   if (json.contains("owner")) return {text_field(json, "owner").empty()};
   const std::string path = json.at("path");
@@ -138,7 +138,8 @@ EnvironmentHealth parse_environment_health(const Json& json, const std::optional
 
 // Any machine can write to the share, so no command is taken from a report. Before 3.0.0, a report had only the facts.
 HealthProblems parse_faults(const Json& report, const MachineDescription& description) {
-  if (!report.contains("health")) return description.lacks_page_file() ? HealthProblems{missing_page_file()} : HealthProblems{};
+  if (!report.contains("health"))
+    return description.lacks_page_file() ? HealthProblems{missing_page_file()} : HealthProblems{};
   HealthProblems faults;
   for (const Json& problem : list_field(report, "health")) {
     if (text_field(problem, "environment").empty() && text_field(problem, "severity") == enum_name(Severity::error))

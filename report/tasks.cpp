@@ -52,7 +52,8 @@ class TaskList {
     tasks.reserve(tasks_.size());
     for (auto& [key, task] : tasks_) tasks.push_back(std::move(task));
     std::ranges::stable_sort(tasks, std::greater{}, [](const FleetTask& task) { return task.hosts.size(); });
-    std::ranges::stable_sort(tasks, {}, [](const FleetTask& task) { return std::pair(task.who == Who::user, task.scope); });
+    std::ranges::stable_sort(tasks, {},
+                             [](const FleetTask& task) { return std::pair(task.who == Who::user, task.scope); });
     return tasks;
   }
 

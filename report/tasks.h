@@ -29,13 +29,13 @@ struct FleetTask {
   std::vector<FrameworkBuild> builds{};  // those without code for a GPU
   std::set<std::string> hosts{};
   std::map<std::string, std::set<std::string>> hosts_by_environment{};
-  std::set<std::string> gpus{};     // of those machines
-  std::set<std::string> drivers{};  // of those machines
-  Version cuda{};                   // the newest that those environments were built with
-  Message example{};                // from one of the reports
-  bool can_be_repaired = true;      // in all of those environments
+  std::set<std::string> gpus{};                  // of those machines
+  std::set<std::string> drivers{};               // of those machines
+  Version cuda{};                                // the newest that those environments were built with
+  Message example{};                             // from one of the reports
+  bool can_be_repaired = true;                   // in all of those environments
   TaskScope scope = TaskScope::own_environment;  // the first that applies
-  std::map<std::string, Writers> writers{};  // by environment, where the reports say
+  std::map<std::string, Writers> writers{};      // by environment, where the reports say
 
   std::string id() const { return kind == TaskKind::finding ? finding_id : std::string(enum_name(kind)); }
   std::size_t environment_count() const;

@@ -20,6 +20,7 @@ BUILT_ON = {
     "diagnose": {"core", "python"},
     "repair/transaction": {"core", "python"},
     "repair": {"core", "python", "diagnose", "repair/transaction"},
+    "setup": {"core", "python", "diagnose", "repair"},
     "platform": {"core", "config", "protocol"},
     "service/engine": SHARED,
     "service": SHARED | {"platform", "service/engine"},
@@ -27,11 +28,11 @@ BUILT_ON = {
     "notify": {"core", "protocol", "platform", "notify/rules"},
     "report/pages": {"core", "diagnose", "report"},
     "report": {"core", "config", "protocol", "python", "diagnose"},
-    "client": SHARED | {"python", "diagnose", "platform", "repair", "report"},
+    "client": SHARED | {"python", "diagnose", "platform", "repair", "repair/transaction", "setup", "report"},
     "selftest": SHARED | {"platform", "report", "client"},
     "cli": SHARED
     | {"python", "diagnose", "platform", "notify/rules", "report", "report/pages", "client", "selftest"}
-    | {"repair", "repair/transaction"},
+    | {"repair", "repair/transaction", "setup"},
     "wix": {"core", "config", "platform"},
 }
 

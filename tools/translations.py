@@ -21,6 +21,7 @@ SUBJECTS = {
     "notices": r"notif|notice",
     "rules": r"^diagnose/explain/rules/",
     "explain": r"explain|explanation|^cli/run",
+    "setup": r"setup",
     "repair": r"repair|trust|importer",
     "doctor": r"^diagnose/|^python/|doctor|examination",
     "commands": r"",

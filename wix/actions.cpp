@@ -238,7 +238,8 @@ UINT __stdcall restore_files(MSIHANDLE session) {
 }
 
 // In every session, so that no file stays in use: each nvpenotify, and each nvpectl that runs a check for it or waits
-// at the menu, and the daily check. One that is repairing or patching is left to finish. They start each other, hence the rounds.
+// at the menu, and the daily check. One that is repairing or patching is left to finish. They start each other, hence
+// the rounds.
 UINT __stdcall end_idle_programs(MSIHANDLE session) {
   return action(session, [&] {
     bool has_ended_one = true;

@@ -1,6 +1,5 @@
-#include "wix/daily_task.h"
-
 #include "platform/windows/api.h"
+#include "wix/daily_task.h"
 
 // After windows.h.
 #include <objbase.h>

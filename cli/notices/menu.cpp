@@ -84,7 +84,8 @@ class Menu {
     const std::vector<std::string> environments = list_environments();
     const std::string reply = reply_to(tr("Which environment does the script run in? Type its number or its path:"));
     const auto number = static_cast<std::size_t>(leading_number(reply).value_or(0));
-    return reply == std::to_string(number) && number >= 1 && number <= environments.size() ? environments[number - 1] : reply;
+    return reply == std::to_string(number) && number >= 1 && number <= environments.size() ? environments[number - 1]
+                                                                                           : reply;
   }
 
   std::vector<std::string> list_environments() const {

@@ -14,13 +14,16 @@
 #include "platform/notices.h"
 #include "platform/processes.h"
 #include "protocol/json.h"
+#include "python/project/setup_marks.h"
 
 namespace nvpe::cli {
 namespace {
 
 notify::User own_user(const MachineFacts& machine) { return {machine.own_account, platform::own_sids()}; }
 
+// Until `setup` has finished it, an environment is not the user's to fix.
 bool is_own_environment(const std::string& path) {
+  if (is_unfinished(*platform::open_disk(Links::follow), path)) return false;
   const MachineFacts machine = platform::read_machine();
   return notify::is_users_environment(path, own_user(machine), machine.profiles, *platform::open_disk(Links::follow),
                                       platform::security_of);

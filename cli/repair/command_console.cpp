@@ -37,8 +37,9 @@ void CommandConsole::show_first_run(const CommandRun& run) {
 
 void CommandConsole::show_changed_files(const std::vector<std::string>& changed) {
   if (!changed.empty())
-    console_.answer().say(tr("The command has changed or deleted these files: {paths}", {{"paths", some_of(changed, 10)}}),
-                          Tone::warning);
+    console_.answer().say(
+        tr("The command has changed or deleted these files: {paths}", {{"paths", some_of(changed, 10)}}),
+        Tone::warning);
 }
 
 bool CommandConsole::may_run_again(const std::vector<std::string>& changed) {
@@ -47,10 +48,11 @@ bool CommandConsole::may_run_again(const std::vector<std::string>& changed) {
 }
 
 bool CommandConsole::may_install_by_name(const std::string& module) {
-  console_.answer().say(tr("Neither the project's requirements nor nvpe's catalog has the module {module}. A package of "
-                           "that name may be unrelated or harmful, so check the program's documentation first.",
-                           {{"module", module}}),
-                        Tone::warning);
+  console_.answer().say(
+      tr("Neither the project's requirements nor nvpe's catalog has the module {module}. A package of "
+         "that name may be unrelated or harmful, so check the program's documentation first.",
+         {{"module", module}}),
+      Tone::warning);
   const RepairOptions& options = console_.options();
   return !options.yes && !options.json && ask_yes_or_no(tr("Try the package {package}?", {{"package", module}}));
 }
@@ -68,14 +70,17 @@ void CommandConsole::show_verdict(const repair::Result& result, const repair::Co
   } else if (after.works()) {
     console_.answer().say(
         has_changed ? tr("The environment is repaired. The command was still working after {seconds} seconds, and was "
-                         "stopped. Start it again yourself.", time)
+                         "stopped. Start it again yourself.",
+                         time)
                     : tr("The command was still working after {seconds} seconds, and was stopped. Nothing was changed. "
-                         "If it fails later than that, give a longer --run-limit.", time),
+                         "If it fails later than that, give a longer --run-limit.",
+                         time),
         Tone::good);
   } else {
-    console_.answer().say(has_changed ? tr("The plan was applied, but the command still fails: {error}", {{"error", after.summary()}})
-                                      : tr("The command is not repaired. Nothing was changed."),
-                          Tone::bad);
+    console_.answer().say(
+        has_changed ? tr("The plan was applied, but the command still fails: {error}", {{"error", after.summary()}})
+                    : tr("The command is not repaired. Nothing was changed."),
+        Tone::bad);
     show_why_it_fails(result, judge.attempts() > 0);
   }
 }
@@ -85,7 +90,8 @@ void CommandConsole::show_why_it_fails(const repair::Result& result, bool has_tr
   const Findings& findings = result.after.diagnosis().findings;
   const Answer& answer = console_.answer();
   if (run.has_waited_for_launches)
-    answer.say(tr("The command was run again with CUDA_LAUNCH_BLOCKING=1, so this is the line at which the GPU failed."));
+    answer.say(
+        tr("The command was run again with CUDA_LAUNCH_BLOCKING=1, so this is the line at which the GPU failed."));
   if (const Messages lines = lines_of_own_frame(run); !lines.empty() && run.outcome == CommandRun::Outcome::failed)
     answer.say_under(tr("Where"), lines);
   if (run.differs_from_first_run) {
@@ -93,7 +99,8 @@ void CommandConsole::show_why_it_fails(const repair::Result& result, bool has_tr
   } else if (run.leads.fault == Leads::Fault::environment) {
     console_.show_obstacle(result);
   } else if (run.leads.fault == Leads::Fault::input && findings.empty()) {
-    answer.say(tr("No package causes this. Check the program's arguments, and the files and network access that it needs."));
+    answer.say(
+        tr("No package causes this. Check the program's arguments, and the files and network access that it needs."));
   } else if (run.leads.fault == Leads::Fault::program && findings.empty()) {
     answer.say(tr("The error is in the program's own code, so no change of packages fixes it."));
   } else if (findings.empty()) {

@@ -21,8 +21,9 @@ Findings problems_among(Findings findings) {
 
 Message outcome_in_trial(const Proposal& proposal) {
   if (proposal.command && !proposal.command->works())
-    return tr("With this plan the command got further in a temporary copy of the environment, but it still fails: {error}",
-              {{"error", proposal.command->summary()}});
+    return tr(
+        "With this plan the command got further in a temporary copy of the environment, but it still fails: {error}",
+        {{"error", proposal.command->summary()}});
   return proposal.left.empty()
              ? tr("This plan worked in a temporary copy of the environment.")
              : tr("This plan helped in a temporary copy of the environment, but it leaves these problems:");
@@ -91,11 +92,13 @@ void RepairConsole::show_verdict(const repair::Result& result) {
   const auto imports = static_cast<std::uint64_t>(std::ranges::count_if(diagnosis.checks, &CheckReport::is_import));
   const Verdict::Result verdict = diagnosis.verdict().result();
   if (verdict == Verdict::Result::healthy) {
-    answer().say(has_changed ? tr_count("The environment is repaired. The {count} package that was tried can be imported.",
-                                        "The environment is repaired. All {count} packages that were tried can be imported.", imports)
-                             : tr_count("There is nothing to repair. The {count} package that was tried can be imported.",
-                                        "There is nothing to repair. All {count} packages that were tried can be imported.", imports),
-                 Tone::good);
+    answer().say(
+        has_changed
+            ? tr_count("The environment is repaired. The {count} package that was tried can be imported.",
+                       "The environment is repaired. All {count} packages that were tried can be imported.", imports)
+            : tr_count("There is nothing to repair. The {count} package that was tried can be imported.",
+                       "There is nothing to repair. All {count} packages that were tried can be imported.", imports),
+        Tone::good);
   } else if (verdict == Verdict::Result::incomplete) {
     if (has_changed) report(tr("The problems that were found are fixed."));
     answer().say(tr("This environment could not be checked in full."), Tone::warning);

@@ -20,7 +20,9 @@ HealthProblem problem_of(HealthId id, const Message& summary, std::string detail
   return {std::string(enum_name(id)), summary.english(), std::move(detail), fix.english(), std::string(command)};
 }
 
-Message page_file_fix() { return tr("Let Windows manage the page file. Run this in an elevated prompt, then restart:"); }
+Message page_file_fix() {
+  return tr("Let Windows manage the page file. Run this in an elevated prompt, then restart:");
+}
 
 std::optional<HealthProblem> page_file_problem(const PageFile& page_file) {
   const Commit& commit = page_file.commit;

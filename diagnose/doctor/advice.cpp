@@ -93,8 +93,8 @@ Message reason_to_rebuild() {
 std::string rebuild_command(const std::string& environment) {
   const std::string_view name = name_of(environment);
   const bool says_nothing = std::ranges::count(std::array{".venv", "venv", "env"}, folded(name)) > 0;
-  const std::string folder = join_path(R"(C:\Program Files\Python environments)",
-                                       says_nothing ? name_of(parent_of(environment)) : name);
+  const std::string folder =
+      join_path(R"(C:\Program Files\Python environments)", says_nothing ? name_of(parent_of(environment)) : name);
   return "nvpectl setup --into " + as_argument(folder);
 }
 

@@ -43,8 +43,12 @@ std::optional<EndingError> error_of(const Incident& root, const Chain& chain) {
   // A line that only a rule knows need not have ended anything, and its finding quotes it.
   if (failure == nullptr || (failure->kind == LoggedFailure::Kind::exit && root.is_explained())) return std::nullopt;
   const Blame blame = blame_for(failure->frames);
-  EndingError error{failure->type, shortened(failure->message, kLongestShownMessage), blame.raised_by(),
-                    !blame.program_file.empty(), rejected_call_in(*failure).has_value(), failure->text};
+  EndingError error{failure->type,
+                    shortened(failure->message, kLongestShownMessage),
+                    blame.raised_by(),
+                    !blame.program_file.empty(),
+                    rejected_call_in(*failure).has_value(),
+                    failure->text};
   for (const Incident* incident : chain) {
     if (incident->failure == failure) break;
     if (incident->has_traceback()) add_all(error.frames, incident->failure->frames);

@@ -5,6 +5,7 @@
 
 #include "core/base/message.h"
 #include "core/base/path.h"
+#include "core/base/pattern.h"
 #include "core/base/shell.h"
 #include "core/base/text.h"
 #include "core/machine/windows_events.h"
@@ -50,6 +51,11 @@ std::string repair_command_for(const EndedCommand& ended) {
   // Any other command shows by itself which environment it runs in.
   const std::string environment = ended.is_batch_file ? as_argument(environment_that_ran(ended)) + ' ' : "";
   return formatted("nvpectl repair {}-- {}", environment, ended.typed);
+}
+
+bool installs_a_project(const EndedCommand& ended) {
+  static const Pattern install(R"(\bpip[\d.]*(?:\.exe)?"? +install\b.* (?:-r|--requirement|\.(?:[ \[]|$)))");
+  return install.is_in(ended.typed);
 }
 
 void add_memory_use(Explanation& explanation, const EndedCommand& ended) {

@@ -26,6 +26,9 @@ bool is_worth_explaining(const EndedCommand& ended, const Explanation& explanati
 // The `nvpectl repair` command line for it. Empty if no Python ran.
 std::string repair_command_for(const EndedCommand& ended);
 
+// Whether it was pip or uv installing a project's requirements, or the project itself.
+bool installs_a_project(const EndedCommand& ended);
+
 // Adds the number of workers and the peak commit to each cause that is about memory.
 void add_memory_use(Explanation& explanation, const EndedCommand& ended);
 

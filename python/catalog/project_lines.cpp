@@ -92,6 +92,16 @@ std::span<const std::string_view> usual_source_packages() { return kUsualSourceP
 
 bool needs_a_compiler(std::string_view name) { return is_listed_in(kCompiledPackages, name); }
 
+bool is_a_framework(std::string_view name) {
+  return is_listed_in("torch torchvision tensorflow tensorflow-gpu tensorflow-cpu jax jaxlib paddlepaddle* mxnet*",
+                      name);
+}
+
+std::vector<std::string> build_tools_for(std::string_view day) {
+  if (!day.empty() && day < "2023-03-01") return {"setuptools<66", "wheel<0.39"};
+  return {std::string(kToolsOfAnEnvironment.back())};
+}
+
 bool is_the_usual_or_torchs_index(std::string_view address) {
   static const Pattern known(R"(^https?://(?:\w+\.pytorch\.\w+/whl\b|pypi\.(?:python\.)?org/))");
   return known.is_in(address);

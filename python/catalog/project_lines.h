@@ -3,7 +3,9 @@
 
 #include <array>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace nvpe {
 
@@ -36,6 +38,11 @@ constexpr std::string_view kFirstDayOfTorchOnWindows = "2021-03-31";
 std::span<const std::string_view> usual_source_packages();
 // Without a wheel, it needs a compiler.
 bool needs_a_compiler(std::string_view name);
+
+// Without it, the project cannot train.
+bool is_a_framework(std::string_view name);
+// Constraints on the tools that build the source packages of that day, which later releases of the tools reject.
+std::vector<std::string> build_tools_for(std::string_view day);
 
 // Projects name these, but the user's own index or the choice of torch's build takes their place.
 bool is_the_usual_or_torchs_index(std::string_view address);

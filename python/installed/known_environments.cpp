@@ -15,21 +15,6 @@ std::string environment_of_program_folder(std::string_view folder) {
   return std::string(equal_folded(name_of(folder), "Scripts") ? parent_of(folder) : folder);
 }
 
-std::vector<std::string> conda_bases(const MachineFacts& machine) {
-  std::vector<std::string> bases = search_path(machine, "MAMBA_ROOT_PREFIX");
-  for (const std::string& program : search_path(machine, "CONDA_EXE"))
-    bases.emplace_back(parent_of(parent_of(program)));
-  for (const std::string& active : search_path(machine, "CONDA_PREFIX"))
-    bases.emplace_back(equal_folded(name_of(parent_of(active)), "envs") ? parent_of(parent_of(active)) : active);
-  for (const char* variable : {"USERPROFILE", "LOCALAPPDATA", "ProgramData"}) {
-    for (const std::string& folder : search_path(machine, variable)) {
-      for (const char* name : {"miniconda3", "anaconda3", "miniforge3", "mambaforge"})
-        bases.push_back(join_path(folder, name));
-    }
-  }
-  return bases;
-}
-
 // Each holds environments side by side.
 std::vector<std::string> environment_stores(const MachineFacts& machine) {
   std::vector<std::string> stores{join_path(machine.working_folder, ".pixi/envs")};
@@ -58,6 +43,21 @@ std::vector<std::string> hatch_environments(Disk& disk, const MachineFacts& mach
 }
 
 }  // namespace
+
+std::vector<std::string> conda_bases(const MachineFacts& machine) {
+  std::vector<std::string> bases = search_path(machine, "MAMBA_ROOT_PREFIX");
+  for (const std::string& program : search_path(machine, "CONDA_EXE"))
+    bases.emplace_back(parent_of(parent_of(program)));
+  for (const std::string& active : search_path(machine, "CONDA_PREFIX"))
+    bases.emplace_back(equal_folded(name_of(parent_of(active)), "envs") ? parent_of(parent_of(active)) : active);
+  for (const char* variable : {"USERPROFILE", "LOCALAPPDATA", "ProgramData"}) {
+    for (const std::string& folder : search_path(machine, variable)) {
+      for (const char* name : {"miniconda3", "anaconda3", "miniforge3", "mambaforge"})
+        bases.push_back(join_path(folder, name));
+    }
+  }
+  return bases;
+}
 
 std::optional<std::string> environment_on_path(Disk& disk, const MachineFacts& machine) {
   const auto python = machine.is_windows ? find_in(disk, search_path(machine, "PATH"), "python.exe") : std::nullopt;

@@ -14,6 +14,9 @@ std::optional<std::string> environment_of_project(Disk& disk, const MachineFacts
 
 // Those of conda, pixi, poetry, pipenv and hatch, of the working folder, and on PATH. Some may be gone.
 std::vector<std::string> known_environments(Disk& disk, const MachineFacts& machine);
+// The folders where conda may be installed.
+std::vector<std::string> conda_bases(const MachineFacts& machine);
+
 // As `conda activate NAME` would take it.
 std::optional<std::string> environment_named(Disk& disk, const MachineFacts& machine, std::string_view name);
 

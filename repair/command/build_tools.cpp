@@ -30,7 +30,9 @@ std::optional<Toolkit> toolkit_for(const CheckContext& context, const Version& c
   add_all(folders, paths_matching(context.disk, join_path(context.machine.variable("ProgramFiles"),
                                                           "NVIDIA GPU Computing Toolkit/CUDA/v*")));
   std::optional<Toolkit> best;
-  const auto merit = [&](const Toolkit& toolkit) { return std::pair(toolkit.version[1] == cuda[1], toolkit.version[1]); };
+  const auto merit = [&](const Toolkit& toolkit) {
+    return std::pair(toolkit.version[1] == cuda[1], toolkit.version[1]);
+  };
   for (const std::string& folder : folders) {
     if (folder.empty()) continue;
     Toolkit toolkit = toolkit_in(context.disk, folder);

@@ -27,11 +27,6 @@ bool has_misleading_traceback(const CommandRun& run) {
   });
 }
 
-bool keeps_from_the_gpu(const Finding& finding) {
-  return finding.is_problem() && (finding.id == FindingId::cpu_only_build || finding.id == FindingId::no_kernel_image ||
-                                  finding.id == FindingId::driver_too_old);
-}
-
 bool was_run_in(const std::string& environment, const CommandRun& run) {
   return std::ranges::any_of(run.notes.environments,
                              [&](const std::string& prefix) { return relative_to(environment, prefix) == ""; });
@@ -40,10 +35,16 @@ bool was_run_in(const std::string& environment, const CommandRun& run) {
 std::vector<std::string> folders_to_watch(const Context& context, const UserCommand& command) {
   const std::string& project = context.project.folder;
   if (project.empty()) return {command.program.folder};
-  return is_within(command.program.folder, project) ? std::vector{project} : std::vector{project, command.program.folder};
+  return is_within(command.program.folder, project) ? std::vector{project}
+                                                    : std::vector{project, command.program.folder};
 }
 
 }  // namespace
+
+bool keeps_from_the_gpu(const Finding& finding) {
+  return finding.is_problem() && (finding.id == FindingId::cpu_only_build || finding.id == FindingId::no_kernel_image ||
+                                  finding.id == FindingId::driver_too_old);
+}
 
 CommandJudge::CommandJudge(const Context& context, UserCommand command, CommandDialogue& dialogue)
     : context_(context),
@@ -125,8 +126,8 @@ std::optional<Attempt> CommandJudge::search(const SearchSteps& steps, const Heal
 CommandRun CommandJudge::run(const Subject& subject, const std::map<std::string, std::string>& more_variables) {
   if (!changed_files_.empty() && !dialogue_.may_run_again(std::exchange(changed_files_, {})))
     throw Failure(Exit::needs_attention, tr("the command was not run again, and the environment was not changed"));
-  context_.show_progress(tr("Running the command ({number} of at most {count} times)...",
-                            {{"number", ++runs_}, {"count", kMostRuns}}));
+  context_.show_progress(
+      tr("Running the command ({number} of at most {count} times)...", {{"number", ++runs_}, {"count", kMostRuns}}));
   CommandRun ended = run_once(context_, subject, command_, limit_, more_variables);
   add_all(changed_files_, changes_.take());
   if (ended.outcome == CommandRun::Outcome::failed) {

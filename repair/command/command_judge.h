@@ -11,6 +11,9 @@
 
 namespace nvpe::repair {
 
+// A command can pass in spite of it, on the CPU.
+bool keeps_from_the_gpu(const Finding& finding);
+
 class CommandDialogue {
  public:
   virtual ~CommandDialogue() = default;

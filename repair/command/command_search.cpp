@@ -42,7 +42,8 @@ bool CommandSearch::follow_up(const Attempt& attempt, bool is_setback) {
   if (!unknown.empty() && steps_.runs_left() > 0 && steps_.may_install_by_name(unknown) &&
       !try_goal(base, goal_for({.wanted = {normal_name(unknown)}}, base.run())))
     return false;
-  return std::ranges::all_of(base.outside_pins, [&](const Plan& plan) { return go_on_from(base, take_step(base, plan)); });
+  return std::ranges::all_of(base.outside_pins,
+                             [&](const Plan& plan) { return go_on_from(base, take_step(base, plan)); });
 }
 
 // If it also fails with the packages that it was written for, the fault is the program's.
@@ -78,7 +79,8 @@ bool CommandSearch::try_other_versions(Base& base) {
   if (!base.is_setback && !std::exchange(has_tried_all_dated_, true)) {
     Goal all{releases_.all_dated()};
     for (const std::string& wanted : all.request.wanted)
-      all.reasons[name_in_requirement(wanted)] = tr("It goes back to the project's date, {date}.", {{"date", *context_.project.date}});
+      all.reasons[name_in_requirement(wanted)] =
+          tr("It goes back to the project's date, {date}.", {{"date", *context_.project.date}});
     if (!try_goal(base, all)) return false;
   }
   for (const Suspect& suspect : leads.suspects | std::views::drop(first_few)) {
@@ -100,7 +102,8 @@ bool CommandSearch::try_older_releases(Base& base, const Suspect& suspect) {
     const std::size_t waiting = base.outside_pins.size();
     Step step;
     if (release)
-      step = take_step(base, goal_for({.wanted = {Releases::requirement_for(suspect, *release)}, .is_guess = true}, base.run()));
+      step = take_step(
+          base, goal_for({.wanted = {Releases::requirement_for(suspect, *release)}, .is_guess = true}, base.run()));
     if (base.outside_pins.size() > waiting) break;
     runs += step.attempt ? 1 : 0;
     const bool is_as_good = step.attempt && (!best.attempt || step.attempt->health.is_as_good_as(best.attempt->health));
@@ -123,7 +126,8 @@ bool CommandSearch::go_on_from(const Base& base, const Step& step) {
   if (step.effect == Effect::other_error) {
     const CommandRun& ended = *step.attempt->health.command();
     const bool is_setback = ended.place_from(base.run()) == CommandRun::Place::earlier;
-    if (!(is_setback && base.is_setback && ended.leads.stated.empty()) && !follow_up(*step.attempt, is_setback)) return false;
+    if (!(is_setback && base.is_setback && ended.leads.stated.empty()) && !follow_up(*step.attempt, is_setback))
+      return false;
   }
   if (step.effect != Effect::further) return steps_.runs_left() > 0 && !steps_.must_stop();
   if (!is_harmless(*step.attempt)) return undo_harm(*step.attempt);
@@ -168,7 +172,8 @@ CommandSearch::Step CommandSearch::take_step(const Base& base, Plan plan) {
   if (ended.fails_like(base.run())) step.effect = Effect::none;
   if (ended.is_further_than(base.run())) step.effect = Effect::further;
   if (!is_harmless(*step.attempt)) {
-    steps_.report(tr("That breaks {packages}.", {{"packages", some_of(step.attempt->health.broken_since(start_.health))}}));
+    steps_.report(
+        tr("That breaks {packages}.", {{"packages", some_of(step.attempt->health.broken_since(start_.health))}}));
   } else if (step.effect == Effect::none) {
     steps_.report(tr("That does not help."));
   } else if (!ended.works()) {

@@ -108,7 +108,8 @@ class LeadFinder {
       };
       const bool is_absent = std::ranges::none_of(examined_.distributions, is_build_of_it);
       const bool differs = examined_.distribution(wanted.name) != nullptr && !is_met(wanted.text());
-      if (!wanted.is_conditional && listed.address.empty() && (!listed.has_conda_name || is_known_package(wanted.name)) &&
+      if (!wanted.is_conditional && listed.address.empty() &&
+          (!listed.has_conda_name || is_known_package(wanted.name)) &&
           (is_absent || (includes_other_versions && differs)))
         unmet.push_back(wanted.text());
     }
@@ -152,7 +153,8 @@ class LeadFinder {
   void add_missing_module() {
     static const Pattern no_module(R"(No module named '([\w.]{1,100})')");
     const std::string module(run_.explanation.error ? no_module.first(run_.explanation.error->text) : "");
-    const std::string top = is_namespace(module.substr(0, module.find('.'))) ? module : module.substr(0, module.find('.'));
+    const std::string top =
+        is_namespace(module.substr(0, module.find('.'))) ? module : module.substr(0, module.find('.'));
     if (module.empty() || has_module(subject_.context.disk, examined_.python, top)) return;
     const std::string wanted = requirement_with(top);
     std::vector<std::string> all = unmet_requirements(false);
@@ -168,8 +170,9 @@ class LeadFinder {
     }
     if (!wanted.empty() || !unmet_requirements(false).empty()) add(at_once);
     if (!wanted.empty()) want({wanted});
-    if (wanted.empty() && !is_part_of_project(top) && is_plain_word(top) && !is_a_name_within_python(normal_name(top)) &&
-        examined_.distribution(normal_name(top)) == nullptr && leads_.stated.empty())
+    if (wanted.empty() && !is_part_of_project(top) && is_plain_word(top) &&
+        !is_a_name_within_python(normal_name(top)) && examined_.distribution(normal_name(top)) == nullptr &&
+        leads_.stated.empty())
       leads_.unknown_module = top;
   }
 
@@ -185,7 +188,8 @@ class LeadFinder {
       std::string wanted = name + std::string(groups->size() > 2 ? groups->at(2) : "");
       if (wanted.ends_with(',')) wanted.pop_back();
       const Distribution* present = examined_.distribution(name);
-      if (present != nullptr ? as_suspect(present, examined_) && !is_met(wanted) : is_known_package(name)) want({wanted});
+      if (present != nullptr ? as_suspect(present, examined_) && !is_met(wanted) : is_known_package(name))
+        want({wanted});
     }
   }
 
@@ -194,14 +198,16 @@ class LeadFinder {
       const auto is_suspect = [&](const std::string& name) {
         return std::ranges::count(leads_.suspects, name, &Suspect::name) > 0;
       };
-      if (finding.is_problem() && may_be_a_version(finding.id) && std::ranges::any_of(finding.subjects.packages, is_suspect))
+      if (finding.is_problem() && may_be_a_version(finding.id) &&
+          std::ranges::any_of(finding.subjects.packages, is_suspect))
         add_requests_of(finding);
     }
   }
 
   // The search goes back through the releases itself.
   void add_guesses(const Cause& cause) {
-    if (!cause.missing_module.empty() && examined_.distribution(distribution_with(cause.missing_module)) == nullptr) return;
+    if (!cause.missing_module.empty() && examined_.distribution(distribution_with(cause.missing_module)) == nullptr)
+      return;
     for (const PackageRequest& guess : guesses_for(cause, "", examined_)) {
       const Goal goal = goal_for(guess, run_);
       if (guess.steps_back == 0 && std::ranges::count(leads_.stated, goal) == 0) leads_.guesses.push_back(goal);
@@ -228,8 +234,8 @@ Goal goal_for(PackageRequest request, const CommandRun& run) {
 
 Leads leads_from(const CommandRun& run, const Findings& found, const Context& context, const Subject& subject) {
   if (run.outcome == CommandRun::Outcome::failed) return LeadFinder(run, found, context, subject).find();
-  const bool may_wait_for_lock =
-      run.outcome == CommandRun::Outcome::waiting && std::ranges::count(found, FindingId::jit_stale_lock, &Finding::id) > 0;
+  const bool may_wait_for_lock = run.outcome == CommandRun::Outcome::waiting &&
+                                 std::ranges::count(found, FindingId::jit_stale_lock, &Finding::id) > 0;
   return {.fault = may_wait_for_lock ? Leads::Fault::environment : Leads::Fault::input,
           .suspects_own_fixes = may_wait_for_lock};
 }

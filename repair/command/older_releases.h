@@ -18,7 +18,8 @@ class OlderReleases {
   const Version& floor() const { return floor_; }
 
   void note_same_failure(const Version& release);
-  // Nothing below that limit needs an attempt: there is no such release, it is too old, or it works and a newer is sought.
+  // Nothing below that limit needs an attempt: there is no such release, it is too old, or it works and a newer is
+  // sought.
   void raise_floor(const Version& limit) { floor_ = limit; }
 
  private:

@@ -35,7 +35,8 @@ std::string Releases::requirement_for(const Suspect& suspect, const std::string&
   const Version wanted = Version::parse(release);
   const Version installed = Version::parse(release_of(suspect.version));
   if (wanted == installed) return {};
-  if (wanted > installed) return formatted("{}{}{}", suspect.name, is_in_torch_set(suspect.name) ? ">=" : "==", release);
+  if (wanted > installed)
+    return formatted("{}{}{}", suspect.name, is_in_torch_set(suspect.name) ? ">=" : "==", release);
   // The last release of torch's series has the fewest known faults.
   if (is_in_torch_set(suspect.name) && wanted.series() != installed.series())
     return formatted("{}<{}.{}", suspect.name, wanted[0], wanted[1] + 1);

@@ -114,7 +114,8 @@ std::vector<Suspect> suspects_of(const CommandRun& run, const Cause* cause, cons
   }
   std::vector<Suspect> suspects;
   for (const std::string& module : modules) {
-    const std::optional<Suspect> suspect = module.empty() ? std::nullopt : as_suspect(package_with(module, examined), examined);
+    const std::optional<Suspect> suspect =
+        module.empty() ? std::nullopt : as_suspect(package_with(module, examined), examined);
     if (suspect && suspects.size() < kMostSuspects && std::ranges::count(suspects, suspect->name, &Suspect::name) == 0)
       suspects.push_back(*suspect);
   }

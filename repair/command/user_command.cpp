@@ -128,7 +128,9 @@ CommandRun run_once(const Context& context, const Subject& subject, const UserCo
   program.variables.insert(more_variables.begin(), more_variables.end());
   OutputWatch output(command, limit);
   // A Python that ignores PYTHONPATH does not stop itself.
-  program.must_end = [&] { return output.is_over() || (output.is_late() && peek_entries(context.disk, notes).empty()); };
+  program.must_end = [&] {
+    return output.is_over() || (output.is_late() && peek_entries(context.disk, notes).empty());
+  };
   const std::vector<std::string> older_locks = stale_locks(subject.context);
   const EndedProgram ended = context.runner.run(program, [&](std::string_view piece) { output.take(piece); }, {});
   for (const std::string& lock : stale_locks(subject.context)) {
@@ -139,7 +141,8 @@ CommandRun run_once(const Context& context, const Subject& subject, const UserCo
   CommandRun run{CommandRun::Outcome::passed, ended.exit_code, output.duration()};
   run.notes = notes_in(context.disk, notes);
   if (run.notes.was_stopped || ended.how == EndedProgram::How::out_of_time) {
-    run.outcome = run.notes.was_busy || output.was_writing() ? CommandRun::Outcome::still_running : CommandRun::Outcome::waiting;
+    run.outcome =
+        run.notes.was_busy || output.was_writing() ? CommandRun::Outcome::still_running : CommandRun::Outcome::waiting;
     run.own_frames = run.notes.stopped_at;
   } else if (has_failed(command, ended, output.text)) {
     run.outcome = CommandRun::Outcome::failed;

@@ -112,10 +112,12 @@ Program Pip::command() const {
 }
 
 Program Pip::install_command(const std::string& prefix) const {
-  // Each of these overrides a setting that would send the files elsewhere. The volume's top is a root with no effect.
-  const Arguments destination{"--no-user", "--target=", "--prefix",
-                              prefix,      "--root",    std::string(steps_to(prefix).front())};
-  return with(with(command(), {"install", "--no-warn-script-location"}), destination);
+  return with(with(command(), {"install", "--no-warn-script-location"}), pip_destination(prefix));
+}
+
+// Each of these overrides a setting that would send the files elsewhere. The volume's top is a root with no effect.
+Arguments pip_destination(const std::string& prefix) {
+  return {"--no-user", "--target=", "--prefix", prefix, "--root", std::string(steps_to(prefix).front())};
 }
 
 }  // namespace nvpe::repair

@@ -7,6 +7,9 @@
 
 namespace nvpe::repair {
 
+// pip's options that install below `prefix`, whatever its settings say.
+Arguments pip_destination(const std::string& prefix);
+
 class Pip final : public WheelInstaller {
  public:
   // The environment's own pip or its base Python's, or null. Before 25.3, a dry run downloads whole wheels, so with

@@ -48,23 +48,30 @@ std::string_view json_within(std::string_view output) {
   return start < end && end != std::string_view::npos ? output.substr(start, end + 1 - start) : "";
 }
 
-ToolOutput Tools::run(Program program, std::chrono::seconds time_limit) {
+ToolOutput run_tool(Runner& runner, Program program, std::chrono::seconds time_limit) {
   program.time_limit = time_limit;
   ToolOutput ended;
   const auto gather_in = [](std::string& text) {
     return [&text](std::string_view piece) { text += text.size() < kMostToolOutput ? piece : ""; };
   };
-  const EndedProgram how = context.runner.run(program, gather_in(ended.output), gather_in(ended.errors));
+  const EndedProgram how = runner.run(program, gather_in(ended.output), gather_in(ended.errors));
   if (how.how == EndedProgram::How::interrupted) throw Interrupted();
   ended.has_succeeded = how.has_succeeded();
+  ended.exit_code = how.exit_code;
   if (how.how == EndedProgram::How::out_of_time) {
-    refuse(tr("The package manager took too long, and was stopped."));
+    ended.failure = tr("The package manager took too long, and was stopped.");
   } else if (!ended.has_succeeded) {
     const Message error = error_in(ended);
-    refuse(error.empty()
-               ? tr("The package manager ended with exit code {code}, and gave no reason.", {{"code", how.exit_code}})
-               : tr("The package manager failed: {error}", {{"error", error}}));
+    ended.failure = error.empty() ? tr("The package manager ended with exit code {code}, and gave no reason.",
+                                       {{"code", how.exit_code}})
+                                  : tr("The package manager failed: {error}", {{"error", error}});
   }
+  return ended;
+}
+
+ToolOutput Tools::run(Program program, std::chrono::seconds time_limit) {
+  ToolOutput ended = run_tool(context.runner, std::move(program), time_limit);
+  if (!ended.has_succeeded) refuse(ended.failure);
   return ended;
 }
 

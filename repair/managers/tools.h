@@ -22,7 +22,12 @@ struct ToolOutput {
   bool has_succeeded = false;
   std::string output;
   std::string errors;
+  std::uint32_t exit_code = 0;
+  Message failure{};  // a whole sentence, with the tool's own error
 };
+
+// Throws Interrupted.
+ToolOutput run_tool(Runner& runner, Program program, std::chrono::seconds time_limit);
 
 class Tools {
  public:

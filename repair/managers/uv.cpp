@@ -83,9 +83,9 @@ void Uv::add_sizes(PackageChanges& changes) {
 // uv looks for its settings from the working folder upward, and a project's lie beside its .venv.
 Program Uv::command(std::string_view verb) const {
   Program uv{program_,
-                   {"pip", std::string(verb), "--color", "never", "--python", tools_.context.python.path},
-                   {{"UV_PYTHON_DOWNLOADS", "never"}, {"PYTHONDONTWRITEBYTECODE", "1"}},
-                   std::string(parent_of(tools_.context.environment()))};
+             {"pip", std::string(verb), "--color", "never", "--python", tools_.context.python.path},
+             {{"UV_PYTHON_DOWNLOADS", "never"}, {"PYTHONDONTWRITEBYTECODE", "1"}},
+             std::string(parent_of(tools_.context.environment()))};
   uv.variables.insert(settings_.variables.begin(), settings_.variables.end());
   uv = with(uv, settings_.arguments);
   return torch_backend_.empty() ? uv : with(uv, {"--torch-backend", torch_backend_});

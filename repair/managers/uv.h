@@ -12,7 +12,10 @@ class Uv final : public WheelInstaller {
   // companions from PyTorch's index.
   static std::unique_ptr<Uv> find(Tools& tools, Pip* pip, std::string torch_backend = {}, UvSettings settings = {});
   Uv(Tools& tools, std::string program, std::string torch_backend, UvSettings settings)
-      : tools_(tools), program_(std::move(program)), torch_backend_(std::move(torch_backend)), settings_(std::move(settings)) {}
+      : tools_(tools),
+        program_(std::move(program)),
+        torch_backend_(std::move(torch_backend)),
+        settings_(std::move(settings)) {}
 
   std::optional<PackageChanges> resolve(const Question& question) override;
   bool install(const Arguments& pins, const std::string& prefix) override;

@@ -43,7 +43,8 @@ Trial::Trial(Tools& tools, Staging& staging, const Plan& plan, const FileChanges
 Subject Trial::subject() {
   const auto judge = [this](const std::string& path) { return judge_library(path); };
   if (!examined_) examined_.emplace(disk_, judge, context_.original.machine, overlay_.environment);
-  return {Subject::Kind::trial, context_like(context_.original, disk_, *examined_), python_, workspace_, overlay_.trial};
+  return {Subject::Kind::trial, context_like(context_.original, disk_, *examined_), python_, workspace_,
+          overlay_.trial};
 }
 
 bool Trial::was_entered() const { return exists(context_.disk, workspace_.at(kProofName)); }

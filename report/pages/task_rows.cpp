@@ -70,10 +70,11 @@ TaskText text_for(const FleetTask& task, const Fleet& fleet) {
   const Message builds = task.builds.empty() ? tr("the GPU libraries") : build_titles(task.builds);
   switch (task.kind) {
     case TaskKind::no_report:
-      return {tr("Collect the missing reports"),
-              tr("These machines are in the roster but have no report. Check that each is on, and has nvpe installed and "
-                 "report_to set. This command shows whether the report could be saved:"),
-              "nvpectl status"};
+      return {
+          tr("Collect the missing reports"),
+          tr("These machines are in the roster but have no report. Check that each is on, and has nvpe installed and "
+             "report_to set. This command shows whether the report could be saved:"),
+          "nvpectl status"};
     case TaskKind::stale_report:
       return {tr("Update reports that are more than a week old"),
               tr("This page may be out of date for these machines. Check that each is on, and run this there in an "
@@ -88,8 +89,7 @@ TaskText text_for(const FleetTask& task, const Fleet& fleet) {
               tr("The Machines table below lists them all. This command shows the service's own problems:"),
               "nvpectl status"};
     case TaskKind::driver_too_old: return driver_update_text(task);
-    case TaskKind::no_page_file:
-      return fix_of_fault(tr("Turn on the page file"), missing_page_file());
+    case TaskKind::no_page_file: return fix_of_fault(tr("Turn on the page file"), missing_page_file());
     case TaskKind::page_file_too_small: return ask_status(tr("Enlarge the page file"));
     case TaskKind::driver_not_working: return ask_status(tr("Fix the NVIDIA driver"));
     case TaskKind::runtime_too_old: return fix_of_fault(tr("Update the Visual C++ runtime"), old_cpp_runtime({}));
@@ -161,7 +161,8 @@ PageData environment_commands(const FleetTask& task, const TaskText& text, std::
     const auto& [path, hosts] = *place;
     shown += hosts.size();
     const Message where = some_of(as_list(hosts));
-    Messages notes{hosts == task.hosts ? Message() : tr("On {hosts}.", {{"hosts", where}}), prompt_for(task, text, path)};
+    Messages notes{hosts == task.hosts ? Message() : tr("On {hosts}.", {{"hosts", where}}),
+                   prompt_for(task, text, path)};
     std::erase_if(notes, [](const Message& note) { return note.empty(); });
     if (task.kind == TaskKind::rebuild_environment) {
       commands.push_back({{"text", printable(rebuild_command(path))},

@@ -80,11 +80,10 @@ RecentEvents parse_saved_events(const Json& json) {
     const std::optional<std::chrono::sys_seconds> time = parse_iso_time(saved.at("time"));
     const std::uint64_t number = saved.at("number");
     if (!time || (!events.empty() && number <= events.back().number)) return {};
-    events.push_back(
-        {number,
-         *time,
-         {saved.at("id"), saved.at("message"), saved.at("for_everyone") == true ? Audience::everyone() : narrow,
-          fields}});
+    events.push_back({number,
+                      *time,
+                      {saved.at("id"), saved.at("message"),
+                       saved.at("for_everyone") == true ? Audience::everyone() : narrow, fields}});
   }
   return events;
 }

@@ -312,8 +312,8 @@ class Host::Loop {
     };
     const auto history = [this](std::uint64_t start) { return read_history(*own_disk_, options_.data_folder, start); };
     const bool was_paused = engine_.is_paused();
-    const Controls controls{
-        engine_, reporter_, [this] { return host_state(); }, reload, history, [this] { check_health(true); }};
+    const Controls controls{engine_, reporter_, [this] { return host_state(); },
+                            reload,  history,   [this] { check_health(true); }};
     std::string reply = answer(request, caller, controls, Clock::now());
     if (was_paused != engine_.is_paused()) metrics_.publish(Clock::now());
     pump();

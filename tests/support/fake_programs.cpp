@@ -100,23 +100,23 @@ FakePrograms::Reply FakePrograms::python(const Program& program) {
 FakePrograms::Reply FakePrograms::script(const Program& program) {
   const std::string path = join_path(program.folder, program.arguments.front());
   const std::string notes = join_path(program.variables.at("NVPE_RUN_NOTES"), "1.tsv");
-  const std::string started = formatted("python\t{}\n", FakeEnvironment::kTop);
-  environment_.disk.put(notes, started);
+  const std::string first_note = formatted("python\t{}\n", FakeEnvironment::kTop);
+  environment_.disk.put(notes, first_note);
   int number = 0;
   for (const std::string& line : lines_in(environment_.disk.text(path))) {
     const std::vector<std::string_view> words = split(line, " ");
     ++number;
     if (line == "train()" || line == "hang()") {
-      environment_.disk.put(notes, formatted("{}frame\t{}\t{}\t<module>\nstopped\t{}\n", started, path, number,
+      environment_.disk.put(notes, formatted("{}frame\t{}\t{}\t<module>\nstopped\t{}\n", first_note, path, number,
                                              line == "train()" ? "busy" : "idle"));
       return {1, "", EndedProgram::How::out_of_time};
     }
-    const std::string error =
-        words[0] == "raise" ? line.substr(line.find(' ') + 1)
-                            : import_module(std::string(words.at(1)), path, std::string(words.size() > 3 ? words[3] : ""));
+    const std::string error = words[0] == "raise" ? line.substr(line.find(' ') + 1)
+                                                  : import_module(std::string(words.at(1)), path,
+                                                                  std::string(words.size() > 3 ? words[3] : ""));
     if (!error.empty())
-      return {1, formatted("Traceback (most recent call last):\n  File \"{}\", line {}, in <module>\n    {}\n{}\n", path,
-                           number, words[0] == "raise" ? "work()" : line, error)};
+      return {1, formatted("Traceback (most recent call last):\n  File \"{}\", line {}, in <module>\n    {}\n{}\n",
+                           path, number, words[0] == "raise" ? "work()" : line, error)};
   }
   return {};
 }
@@ -185,7 +185,8 @@ FakePrograms::Reply FakePrograms::dry_run(const Words& arguments) {
         return name_in_requirement(line) != name || Version::parse(version).meets(line.substr(name.size()));
       };
       const std::string as_of = word_after(arguments, "--uploaded-prior-to");
-      return (as_of.empty() || release_dates[formatted("{}=={}", name, version)] <= as_of) && std::ranges::all_of(wanted, is_met) && std::ranges::all_of(bounds, is_met);
+      return (as_of.empty() || release_dates[formatted("{}=={}", name, version)] <= as_of) &&
+             std::ranges::all_of(wanted, is_met) && std::ranges::all_of(bounds, is_met);
     };
     const Words records = has_word(arguments, "--force-reinstall") ? Words{} : environment_.records_of(name);
     const std::string present =

@@ -36,7 +36,7 @@ class FakePrograms final : public Runner {
   // The programs that were started with that argument.
   std::vector<Program> runs_with(std::string_view argument) const;
 
-  std::vector<Wheel> index;  // each package's releases from the oldest on
+  std::vector<Wheel> index;                          // each package's releases from the oldest on
   std::map<std::string, std::string> release_dates;  // by "name==version"; any other release is from long ago
   std::set<std::string> on_path;
   std::vector<Program> started;

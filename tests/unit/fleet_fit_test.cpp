@@ -84,8 +84,9 @@ TEST_F(FleetFitTest, NothingIsSaidToRunWithoutEvidence) {
   add_machine("service-down", {}, "").has_failed = true;
   add_machine("no-driver-version", {ampere}, "");
   add_machine("two-cards", {ampere, blackwell}, "572.16");
-  EXPECT_EQ(results(),
-            "fails two-cards; fails dead; fails no-card; unknown no-driver-version; unknown service-down; runs two-cards");
+  EXPECT_EQ(
+      results(),
+      "fails two-cards; fails dead; fails no-card; unknown no-driver-version; unknown service-down; runs two-cards");
 }
 
 TEST_F(FleetFitTest, ABrokenPackageFailsEverywhere) {

@@ -16,7 +16,8 @@ struct RepairCommandTest : CommandFixture {
   void install_hub() {
     for (int minor = 1; minor <= 30; ++minor) {
       const std::string version = formatted("0.{}", minor);
-      programs.release_dates["hub==" + version] = formatted("{}-{:02}-01", 2020 + (minor - 1) / 12, (minor - 1) % 12 + 1);
+      programs.release_dates["hub==" + version] =
+          formatted("{}-{:02}-01", 2020 + (minor - 1) / 12, (minor - 1) % 12 + 1);
       const Wheel wheel = wheel_with("hub", version, minor <= 12 ? "cached = 1\nload = 1" : "load = 1");
       minor == 30 ? install(wheel) : offer(wheel);
     }
@@ -99,9 +100,10 @@ TEST_F(RepairCommandTest, AFolderOfTheProjectIsNotOfferedAsAPackage) {
 TEST_F(RepairCommandTest, ABugInTheProgramOrMissingDataChangesNothing) {
   install_hub();
   project_date = "2020-06-15";
-  for (const auto& [error, fault] : {std::pair{"NameError: name 'epoch' is not defined", Fault::program},
-                                     {"IndexError: list index out of range", Fault::program},
-                                     {"FileNotFoundError: [Errno 2] No such file or directory: 'a.csv'", Fault::input}}) {
+  for (const auto& [error, fault] :
+       {std::pair{"NameError: name 'epoch' is not defined", Fault::program},
+        {"IndexError: list index out of range", Fault::program},
+        {"FileNotFoundError: [Errno 2] No such file or directory: 'a.csv'", Fault::input}}) {
     programs.started.clear();
     write_script(formatted("import hub\nraise {}", error));
     EXPECT_EQ(expect_command_changes_nothing().leads.fault, fault) << error;

@@ -10,7 +10,8 @@ namespace {
 
 struct RepairSettingsTest : CommandFixture {
   static Wheel torch(const std::string& version, const std::string& cuda) {
-    const std::string build = formatted("__version__ = '{}'\ncuda = {}\n", version, cuda.empty() ? "None" : "'" + cuda + "'");
+    const std::string build =
+        formatted("__version__ = '{}'\ncuda = {}\n", version, cuda.empty() ? "None" : "'" + cuda + "'");
     return wheel_of("torch", version, {{"torch/__init__.py", ""}, {"torch/version.py", build}});
   }
 
@@ -20,7 +21,8 @@ struct RepairSettingsTest : CommandFixture {
     programs.intercept = [=, this](const Program& program) -> std::optional<FakePrograms::Reply> {
       if (!is_command(program)) return ends_with_folded(program.path, ".bat") ? run_vcvars(program) : std::nullopt;
       const std::string workspace(parent_of(program.variables.at("NVPE_RUN_NOTES")));
-      if (is_fixed(join_path(is_in_trial(program) ? join_path(workspace, "env") : FakeEnvironment::kTop, "Lib/site-packages")))
+      if (is_fixed(join_path(is_in_trial(program) ? join_path(workspace, "env") : FakeEnvironment::kTop,
+                             "Lib/site-packages")))
         return std::nullopt;
       if (is_in_trial(program)) disk.put(join_path(workspace, "entered"), "");
       return failure(error);

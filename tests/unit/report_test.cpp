@@ -167,7 +167,8 @@ TEST_F(ReportTest, TheAdviceFollowsFromWhoCanChangeTheEnvironment) {
   const std::string as_on_a_new_drive = "(A;OICI;0x1301bf;;;AU)";
   EXPECT_CONTAINS(page_with(as_in_program_data, ""), "Use an elevated prompt.");
   EXPECT_CONTAINS(page_with(as_on_a_new_drive, as_on_a_new_drive), "Use a prompt that is not elevated.");
-  for (const std::string& page : {page_with(as_in_program_data, as_in_program_data), page_with(as_on_a_new_drive, "")}) {
+  for (const std::string& page :
+       {page_with(as_in_program_data, as_in_program_data), page_with(as_on_a_new_drive, "")}) {
     EXPECT_CONTAINS(page, R"(nvpectl setup --into &quot;C:\Program Files\Python environments\lab&quot;)");
     EXPECT_FALSE(contains(page, "nvpectl repair"));
   }

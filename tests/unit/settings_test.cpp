@@ -188,7 +188,8 @@ TEST(ReportTo, TakesAFolderOrAShareAndNothingElse) {
   EXPECT_EQ(read(R"(\\Server\nvpe$\)"), R"(\\Server\nvpe$)");
   EXPECT_EQ(read("%LAB%/reports"), R"(D:\实验室\reports)");
   EXPECT_EQ(read(""), "");
-  for (const char* bad : {R"(\\server)", "reports", R"(%USERPROFILE%\r)", R"(D:\r*)", R"(\\.\pipe\x)", R"(\\?\UNC\s\r)"})
+  for (const char* bad :
+       {R"(\\server)", "reports", R"(%USERPROFILE%\r)", R"(D:\r*)", R"(\\.\pipe\x)", R"(\\?\UNC\s\r)"})
     EXPECT_CONTAINS(refusal_of([&] { read(bad); }), "nvpe.toml line 1") << bad;
   const std::vector<Assignment> change{{"report_to", {{R"(%LAB%\it's)", "property"}}, "property"}};
   const std::string rewritten = rewritten_settings_file("[[root]]\npath = 'D:\\a'", change, lab_variable);
