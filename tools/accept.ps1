@@ -1,5 +1,5 @@
-# Tries nvpe on real Windows with default settings, and checks what Wine cannot show. It adds an account, a share and
-# several folders and leaves them there, so use a throwaway machine. It needs the package index, and Python 3.8 to 3.11.
+# Tries nvpe on real Windows with default settings, and checks what Wine cannot show. It adds an account, a share, a
+# policy and folders and leaves them there, so use a throwaway machine. It needs the package index, and Python 3.8 to 3.11.
 #
 # From an elevated prompt: powershell -ExecutionPolicy Bypass -File tools\accept.ps1 -Msi nvpe.msi
 #requires -Version 5.1
@@ -12,6 +12,7 @@ $Msi = (Resolve-Path $Msi).Path
 $nvpectl = "$env:ProgramFiles\nvpe\nvpectl.exe"
 $ctl = "`"$nvpectl`" --lang en"
 $pipInstall = '-m pip install --disable-pip-version-check --no-cache-dir'
+$dailyTask = 'nvpe daily check'
 $wheel = 'ctranslate2==2.24.0'
 $lab = 'C:\dev\lab'
 $dll = "$lab\Lib\site-packages\ctranslate2\ctranslate2.dll"
@@ -112,6 +113,27 @@ Test-Step 'report works for a standard user and for an admin' {
     Invoke-AsAdmin 'type admin.csv' -Prints $lab
 }
 
+Test-Step 'The daily task updates status, and saves the report to report_to' {
+    $getCheckTime = { (Invoke-AsAdmin "$ctl status --json" -ExitCode 0, 1 -OnlyOutput | ConvertFrom-Json).health_checked }
+    # The installer's own trigger starts the first run, and a second start would be ignored until that has ended.
+    Wait-Until 'the first check has ended' { (& $getCheckTime) -and (Get-ScheduledTask $dailyTask).State -eq 'Ready' } -Seconds 900
+    $first = & $getCheckTime
+    $reports = (New-Item -ItemType Directory "$adminsFolder\reports").FullName
+    Invoke-AsAdmin "reg add HKLM\Software\Policies\nvpe /v report_to /d `"$reports`" /f"
+    Start-ScheduledTask $dailyTask
+    Wait-Until 'status has a newer result' { (& $getCheckTime) -ne $first } -Seconds 600
+    $report = Get-Content -Raw "$reports\*.json" | ConvertFrom-Json
+    if ($report.environments.path -notcontains $lab) { throw "The saved report does not list $lab" }
+}
+
+Test-Step "status --brief prints one line, with status's exit code" {
+    $line = Invoke-AsAdmin "$ctl status --brief" -ExitCode 0, 1
+    if (-not $line -or $line.Contains("`n") -or $line.Length -gt 300) { throw 'That is not one line of at most 300 characters' }
+    $code = [int] ($line -match '^\d+ problems?:')
+    Invoke-AsAdmin "$ctl status --brief" -ExitCode $code
+    Invoke-AsAdmin "$ctl status" -ExitCode $code
+}
+
 Test-Step "An elevated doctor --run refuses a student's environment" {
     Invoke-AsAdmin "$ctl doctor --run $course" -ExitCode 4 -Prints 'elevated'
 }
@@ -159,10 +181,11 @@ Test-Step 'A broken install is recorded as a notice only if Windows accepts noti
     Skip-Step 'this session accepts no notifications, and none was recorded'
 }
 
-Test-Step 'Uninstalling restores the DLL and needs no reboot' {
+Test-Step 'Uninstalling restores the DLL, removes the daily task and needs no reboot' {
     Invoke-Installer "/x `"$Msi`" RESTORE=1"
     if (-not $notifier.HasExited) { throw 'nvpenotify is still running' }
     if (-not (Test-WritableGpuCode)) { throw 'The DLL is still patched' }
+    if (Get-ScheduledTask $dailyTask -ErrorAction SilentlyContinue) { throw 'The daily task is still registered' }
 }
 
 Exit-WithSummary
