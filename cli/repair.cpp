@@ -97,7 +97,9 @@ Exit repair_for_imports(const RepairOptions& options, const repair::Context& con
     if (folder != nullptr) point_to_setup(result, context, console);
   }
   if (!options.command.empty()) {
-    verdict.unchecked.push_back(tr("The command was not run, because this run may not change the environment."));
+    verdict.unchecked.push_back(context.original.examined.manager.has_lock_file()
+                                    ? tr("The command was not run, because the project has a lock file.")
+                                    : tr("The command was not run. To run it, add --yes and leave out --dry-run."));
     console.report(verdict.unchecked.back());
   } else if (!options.json && verdict.problems.empty()) {
     console.report(advice_to_try_the_program(top));

@@ -26,9 +26,15 @@ SetupMachine::SetupMachine(setup::Request request, const std::optional<std::vect
                      if (kind == folder) return refuse_others_folder_if_elevated(machine_, path);
                      if (kind == python) return refuse_others_python_if_elevated(machine_, path);
                      refuse_others_tool_if_elevated(machine_, kind == uv ? Tool::uv : Tool::conda, path,
-                                                    context_.request.environment);
+                                                    join_path(scratch_.path(), "resolve"));
                    },
-               .show_progress = [&progress](const Message& step) { progress.show(step); }} {}
+               .show_progress = [&progress](const Message& step) { progress.show(step); }} {
+  if (!gpus && context_.gpus.empty() && !machine_.cards.empty())
+    throw Failure(Exit::needs_attention,
+                  tr("the NVIDIA driver of {card} does not respond, so nvpe cannot choose a GPU build. Ask an admin to "
+                     "fix the driver, or add --gpu or --cpu",
+                     {{"card", machine_.cards.front().name}}));
+}
 
 std::optional<Message> advice_for_another_python(const std::string& project, const std::string& python) {
   try {

@@ -134,8 +134,9 @@ class FleetJudge {
       recommend_repair(finding, context_.examined.environment.path);
       for (MachineKind& kind : fit.kinds) {
         finding.who == Who::admin
-            ? kind.add(FleetResult::unknown,
-                       tr("It needs software that the reports do not list, and this machine lacks."))
+            ? kind.add(
+                  FleetResult::unknown,
+                  tr("It needs software that this machine lacks. The reports do not show whether the others have it."))
             : kind.add(FleetResult::fails, finding.summary, advice_for(finding.actions));
       }
     }

@@ -111,8 +111,9 @@ std::optional<Refusal> Builder::install(const Plan& plan) {
   const Arguments pins = plan.resolution.pins();
   for (const Distribution& package : context_.machine.is_elevated ? installed() : std::vector<Distribution>{}) {
     if (plan.resolution.versions.contains(package.name) && std::ranges::count(pins, package.pinned()) == 0)
-      throw Failure(Exit::needs_attention,
-                    tr("{path} was begun with other packages. Delete that folder, and try again", {{"path", top_}}));
+      throw Failure(
+          Exit::needs_attention,
+          tr("{path} has other packages from an earlier setup. Delete that folder, and try again", {{"path", top_}}));
   }
   Arguments sync{"sync", "--allow-empty-requirements", uv_.write("install.txt", pins)};
   add_all(sync, source_options(uv_, plan.resolution.from_source, plan.as_of));

@@ -105,6 +105,10 @@ Wishes wishes_of(const Context& context, const std::string& python) {
   for (const ProjectRequirement& line : project.constraints) {
     if (line.address.empty()) wishes.constraints.push_back(line.text());
   }
+  for (const ProjectIndex& index : project.indexes) {
+    if (is_public_mirror(index.address))
+      wishes.changes.push_back(tr("Use your own index instead of the mirror {address}.", {{"address", index.address}}));
+  }
   add_imported_packages(context, wishes);
   for (const std::string_view tool : kToolsOfAnEnvironment) {
     const std::string name = name_in_requirement(tool);

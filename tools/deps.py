@@ -39,7 +39,7 @@ CONDA = {
     "clang-tidy": ("linux-64", ["clang-tools=22.1", "clang-22=22.1"]),
     "powershell": ("linux-64", ["powershell=7.5"]),
     "windows-python": ("win-64", ["python=3.9.23", "pip=25.2"]),
-    "windows-python-3.10": ("win-64", ["python=3.10", "pip=25.2"]),
+    "windows-python-3.10": ("win-64", ["python=3.10.21", "pip=25.2"]),
     "windows-python-3.12": ("win-64", ["python=3.12.14", "pip=25.2"]),
     "windows-conda": ("win-64", ["conda=26.1.1", "micromamba=2.9.0", "python=3.14.6"]),
 }

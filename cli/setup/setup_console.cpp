@@ -40,8 +40,8 @@ Messages steps_of(const setup::Plan& plan, bool is_verbose) {
   Messages steps{python_step(plan.python), install_step(plan, is_verbose)};
   add_all(steps, changes_in(plan));
   if (!plan.to_build().empty())
-    steps.push_back(
-        tr("Build from source, which runs their code: {names}.", {{"names", joined(plan.to_build(), ", ")}}));
+    steps.push_back(tr("Build these packages from source, which runs their code: {names}.",
+                       {{"names", joined(plan.to_build(), ", ")}}));
   return steps;
 }
 
@@ -148,7 +148,7 @@ void SetupConsole::show_how_to_use() {
   answer.say_under(tr("Prompt"), {shell_command(activation_line(context_.disk, top))});
   answer.say_under(verbatim("VS Code"),
                    {tr("Run \"Python: Select Interpreter\", and enter {path}", {{"path", python}})});
-  answer.say_under(verbatim("PyCharm"), {tr("Add a local interpreter, and select that same existing file.")});
+  answer.say_under(verbatim("PyCharm"), {tr("Add a local interpreter, and select {path}", {{"path", python}})});
   answer.say_under(verbatim("Jupyter"),
                    {shell_command(as_program(python) + " -m pip install ipykernel"),
                     shell_command(formatted("{} -m ipykernel install --user --name {}", as_program(python),

@@ -86,7 +86,8 @@ std::optional<TorchOffer> torch_offer_for(const CheckContext& context, Capabilit
 Message reason_to_rebuild() {
   return tr(
       "Users can add files to this environment, and only an admin can change it, so nobody can repair it safely. "
-      "Rebuild it in a locked folder, and then delete the old one. Run this in an elevated prompt, from a folder that "
+      "Rebuild it in an admin-only folder, and then delete the old one. Run this in an elevated prompt, from a folder "
+      "that "
       "has the course's requirements and that only admins can change:");
 }
 

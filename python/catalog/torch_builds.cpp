@@ -28,7 +28,7 @@ struct TorchIndex {
   std::string_view other_versions;  // other torch versions in the index
 };
 
-// The most widely usable first. docs/design.md says how to extend this.
+// The most widely usable first. CONTRIBUTING.md says how to extend this.
 constexpr std::array<TorchIndex, 12> kTorchIndexes{{
     {"cu126", 12, 50, 90, "2.7.1", ">=3.9,<3.14", ">=2.7,<2.12"},
     {"cu128", 12, 75, 121, "2.7.1", ">=3.9,<3.14", ">=2.7,<2.12"},

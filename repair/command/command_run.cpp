@@ -25,8 +25,8 @@ std::string_view CommandRun::result() const {
 }
 
 Message CommandRun::summary() const {
-  if (outcome == Outcome::waiting) return tr("It waits, and neither prints nor computes anything.");
-  if (outcome == Outcome::slow) return tr("It did not get as far as the error within the time limit.");
+  if (outcome == Outcome::waiting) return tr("The command hangs, with no output or CPU use.");
+  if (outcome == Outcome::slow) return tr("The command did not get as far as the error within the time limit.");
   if (explanation.error && !explanation.error->type.empty())
     return verbatim(shortened(explanation.error->title(), 300));
   const Message ending = verbatim(Ending{exit_code}.title());

@@ -80,7 +80,7 @@ bool CommandSearch::try_other_versions(Base& base) {
     Goal all{releases_.all_dated()};
     for (const std::string& wanted : all.request.wanted)
       all.reasons[name_in_requirement(wanted)] =
-          tr("It goes back to the project's date, {date}.", {{"date", *context_.project.date}});
+          tr("This is its release at the project's date, {date}.", {{"date", *context_.project.date}});
     if (!try_goal(base, all)) return false;
   }
   for (const Suspect& suspect : leads.suspects | std::views::drop(first_few)) {

@@ -94,7 +94,7 @@ TaskText text_for(const FleetTask& task, const Fleet& fleet) {
     case TaskKind::driver_not_working: return ask_status(tr("Fix the NVIDIA driver"));
     case TaskKind::runtime_too_old: return fix_of_fault(tr("Update the Visual C++ runtime"), old_cpp_runtime({}));
     case TaskKind::rebuild_environment:
-      return {tr("Rebuild environments in a locked folder"), reason_to_rebuild(), "", "setup"};
+      return {tr("Rebuild environments in an admin-only folder"), reason_to_rebuild(), "", "setup"};
     case TaskKind::commit_ran_out:
       return {tr("Enlarge the page file, or use fewer workers"),
               tr("These machines reached their commit limit in the week of the report or the week before. This "

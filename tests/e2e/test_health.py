@@ -66,9 +66,15 @@ def test_one_verdict_from_the_fault_to_its_fix(lab, agent, tmp_path):
         pytest.skip("with this much RAM, no page file is too small")
     (merged,) = linux_ask("report", "--merge", share, "--html", tmp_path / "fleet.html")["machines"]
     assert errors(lab.ask("status")["health"]) == errors(merged["health"]) == faults
-    assert sorted(health_events(lab)) == [(308, "driver-not-working"), (308, "page-file-too-small"), (309, "module-missing")]
+    assert sorted(health_events(lab)) == [
+        (308, "driver-not-working"),
+        (308, "page-file-too-small"),
+        (309, "module-missing"),
+    ]
     metrics = lab.wine.path(rf"{lab.data}\metrics\nvpe.prom")
-    wait_until(lambda: set(re.findall(r'health_problems\{id="(.*)"\} 1', metrics.read_text())) == {id for id, _ in faults})
+    wait_until(
+        lambda: set(re.findall(r'health_problems\{id="(.*)"\} 1', metrics.read_text())) == {id for id, _ in faults}
+    )
     brief = lab.ctl("status", "--brief")
     assert (brief.returncode, brief.stdout.count("\n"), len(brief.stdout) <= 301) == (1, 1, True)
 

@@ -44,7 +44,15 @@ def test_custom_actions_are_calls_into_our_dll_and_never_commands():
         "PlanSettings": DLL,
         **dict.fromkeys(("UndoSettings", "UndoAddTask", "UndoRemoveTask"), DLL | DEFERRED | ROLLBACK | AS_SYSTEM),
     } | dict.fromkeys(
-        ("RestoreFiles", "EndIdlePrograms", "RemoveMetrics", "WriteSettings", "ConfigureService", "AddTask", "RemoveTask"),
+        (
+            "RestoreFiles",
+            "EndIdlePrograms",
+            "RemoveMetrics",
+            "WriteSettings",
+            "ConfigureService",
+            "AddTask",
+            "RemoveTask",
+        ),
         DLL | DEFERRED | AS_SYSTEM,
     )
     calls = {symbol.name for entry in library.DIRECTORY_ENTRY_IMPORT for symbol in entry.imports}

@@ -47,7 +47,9 @@ def test_the_line_that_run_prints_repairs_a_missing_module_and_a_changed_result(
     advice = wine.ctl("run", *project.command).stderr.splitlines()[-1].strip()
     assert advice == "nvpectl repair -- " + subprocess.list2cmdline(project.command)
 
-    result = wine.run(PROBE, "non-admin", advice.replace("nvpectl repair", f"{CTL} repair -y"), variables=project.variables)
+    result = wine.run(
+        PROBE, "non-admin", advice.replace("nvpectl repair", f"{CTL} repair -y"), variables=project.variables
+    )
     assert (result.returncode, "The command now works" in result.stdout) == (0, True), result.stdout + result.stderr
     assert project.versions() == ["gym-0.25", "pyyaml-6.0"]
     assert wine.run(*project.command).stdout == "trained\n"

@@ -38,7 +38,9 @@ PROJECTS = {
         source_only="gym",
     ),
     "imports a removed submodule": OldProject(
-        "2024-04-02", "torch torchvision numpy", "from torchvision.transforms.functional_tensor import rgb_to_grayscale\n"
+        "2024-04-02",
+        "torch torchvision numpy",
+        "from torchvision.transforms.functional_tensor import rgb_to_grayscale\n",
     ),
     "pins torch 2.4.0": OldProject(
         "2024-09-10",
@@ -47,7 +49,10 @@ PROJECTS = {
         leaves_pin=True,
     ),
     "pins TensorFlow 2.8": OldProject(
-        "2022-04-20", "tensorflow==2.8.0 numpy==1.21.5 librosa==0.9.1", "import tensorflow\nimport librosa\n", python="3.9"
+        "2022-04-20",
+        "tensorflow==2.8.0 numpy==1.21.5 librosa==0.9.1",
+        "import tensorflow\nimport librosa\n",
+        python="3.9",
     ),
 }
 
