@@ -33,7 +33,12 @@ def seeds(name: str) -> list[bytes]:
             b"dependencies:\n  - python=3.8\n  - c::numpy>=1,<2\n  - pip:\n    - six\ninstall_requires=['a']",
             b"\x60\x00\x78\x01\x01\x04\x00\xfb\xff\x01\x01\x90\x39",
         ]
-    pattern = {"explain": "kinds/*.log", "settings": "v1/*.toml", "ledger": "v1/[lh]*.jsonl"}.get(name)
+    pattern = {
+        "explain": "kinds/*.log",
+        "settings": "v1/*.toml",
+        "ledger": "v1/[lh]*.jsonl",
+        "health": "v3/*.json",
+    }.get(name)
     if pattern:
         return [path.read_bytes() for path in sorted(DATA.glob(pattern))]
     return (DATA / "v1/requests.jsonl").read_bytes().splitlines()

@@ -18,23 +18,23 @@ ProjectChanges::ProjectChanges(Disk& disk, std::vector<std::string> folders)
     : disk_(disk), folders_(std::move(folders)), watched_(files_now()) {}
 
 std::vector<std::string> ProjectChanges::take() {
-  std::map<std::string, PathMap<Stamp>> listed;
+  std::map<std::string, Stamps> listed;
   std::vector<std::string> changed;
   std::erase_if(watched_, [&](const auto& file) {
-    const std::string folder(parent_of(file.first.text()));
+    const std::string folder(parent_of(file.first));
     const auto [now, is_new] = listed.try_emplace(folder);
     for (const Entry& entry : is_new ? peek_entries(disk_, folder) : std::vector<Entry>{})
       now->second[join_path(folder, entry.name)] = entry.stamp;
     const auto found = now->second.find(file.first);
     if (found != now->second.end() && found->second == file.second) return false;
-    changed.push_back(file.first.text());
+    changed.push_back(file.first);
     return true;
   });
   return changed;
 }
 
-PathMap<Stamp> ProjectChanges::files_now() const {
-  PathMap<Stamp> files;
+ProjectChanges::Stamps ProjectChanges::files_now() const {
+  Stamps files;
   std::size_t seen = 0;
   for (std::deque waiting(folders_.begin(), folders_.end()); !waiting.empty() && seen < kMostWatchedEntries;) {
     const std::string folder = std::move(waiting.front());

@@ -1,11 +1,11 @@
 // Notices when a run of the user's command changes files that the project already had, such as checkpoints.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
 #include "core/base/disk.h"
-#include "core/base/path_key.h"
 
 namespace nvpe::repair {
 
@@ -17,11 +17,13 @@ class ProjectChanges {
   std::vector<std::string> take();
 
  private:
-  PathMap<Stamp> files_now() const;
+  using Stamps = std::map<std::string, Stamp>;
+
+  Stamps files_now() const;
 
   Disk& disk_;
   std::vector<std::string> folders_;
-  PathMap<Stamp> watched_;
+  Stamps watched_;
 };
 
 }  // namespace nvpe::repair

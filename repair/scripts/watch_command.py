@@ -1,6 +1,6 @@
 """Runs inside every Python of the user's command, and notes what its output does not show. It must run on Python 3.6.
 
-Each process writes lines of tab-separated fields to a file of its own in NVPE_RUN_NOTES. After NVPE_RUN_LIMIT seconds it
+Each process writes lines of tab-separated fields to its own file in NVPE_RUN_NOTES. After NVPE_RUN_LIMIT seconds it
 notes where it is, and interrupts itself as Ctrl+C would. It imports little, so that the program sees no difference.
 """
 

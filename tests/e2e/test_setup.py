@@ -197,11 +197,8 @@ def test_without_uv_or_requirements_it_fetches_uv_and_starts_from_the_imports(pr
 
 def test_a_lock_file_is_installed_as_it_is(project, index, wine):
     index.offer("drift", "1.0")
-    project.write(
-        {
-            "pyproject.toml": "[project]\nname = 'a'\nversion = '1'\nrequires-python = '>=3.9'\ndependencies = ['drift']\n"
-        }
-    )
+    settings = "[project]\nname = 'a'\nversion = '1'\nrequires-python = '>=3.9'\ndependencies = ['drift']\n"
+    project.write({"pyproject.toml": settings})
     lock = [rf"{TOOLS}\uv\uv.exe", "lock", "--directory", project.folder, "--default-index", index.url, "--no-cache"]
     wine.run(*lock, variables=project.variables, check=True)
     locked = wine.path(rf"{project.folder}\uv.lock").read_bytes()

@@ -1,4 +1,4 @@
-"""`repair -- COMMAND` on scripts in the manner of five old research projects, with real wheels and real Windows Python."""
+"""`repair -- COMMAND` on scripts like those of five old research projects, with real wheels and Windows Python."""
 
 import json
 import os
