@@ -88,7 +88,8 @@ def test_one_verdict_from_the_fault_to_its_fix(lab, agent, tmp_path):
     status = lab.ctl("status").stdout
     assert "reinstall the NVIDIA driver" in status
     lab.wine.put(NVML, (BUILD / "windows/nvml.dll").read_bytes())
-    assert agent.eval(f"__import__('subprocess').call({re.search(r'reg add .*', status)[0].strip()!r})") == 0
+    lab.wine.put(r"D:\fix.bat", re.search(r"reg add .*", status)[0].replace("%", "%%").encode())
+    lab.wine.run("cmd", "/c", r"D:\fix.bat", check=True)
     put_package(lab, course, is_whole=True)
     assert lab.ctl("report", "--daily").returncode == 0
     wait_until(lambda: lab.ask("status")["health"] == [])
