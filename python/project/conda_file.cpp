@@ -56,7 +56,7 @@ void ProjectReader::read_conda_line(const std::string& file, std::string_view li
 void read_conda_file(ProjectReader& reader, const std::string& file) {
   const std::string text = reader.text_of(file).value_or("");
   bool is_in_dependencies = false;
-  std::optional<std::size_t> pip_indent;
+  std::size_t pip_indent = std::string_view::npos;
   for (const std::string_view line : split(text, "\n")) {
     const std::string_view content = trimmed(line);
     if (content.empty() || content.starts_with('#')) continue;
@@ -72,13 +72,13 @@ void read_conda_file(ProjectReader& reader, const std::string& file) {
     }
     const std::string_view item = yaml_scalar(content.substr(1));
     if (!is_in_dependencies || item.empty() || content == "---") continue;
-    if (pip_indent && indent > *pip_indent) {
+    if (indent > pip_indent) {
       reader.read_line(file, item);
     } else if (item.starts_with("pip:") || item.starts_with("pip :")) {
       pip_indent = indent;
       for (const std::string_view one : yaml_flow_items(item.substr(item.find(':') + 1))) reader.read_line(file, one);
     } else {
-      pip_indent.reset();
+      pip_indent = std::string_view::npos;
       reader.read_conda_line(file, item);
     }
   }
