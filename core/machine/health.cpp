@@ -34,8 +34,10 @@ std::optional<HealthProblem> page_file_problem(const PageFile& page_file) {
   }
   if (largest >= kSmallestPageFile || commit.ram >= kAmpleRam) return std::nullopt;
   const Message summary = tr("The page file cannot grow to 8 GB, so training can fail with error 1455.");
-  if (commit.page_file_ceiling >= kSmallestPageFile)
-    return problem_of(HealthId::page_file_too_small, summary, human_size(largest), tr("Free 8 GB on its drive."));
+  if (commit.page_file_ceiling >= kSmallestPageFile) {
+    return problem_of(HealthId::page_file_too_small, summary, human_size(largest),
+                      tr("If you have changed its size, restart. Otherwise, free 8 GB on its drive."));
+  }
   if (page_file.is_managed_by_windows) {
     return problem_of(HealthId::page_file_too_small, summary, human_size(largest),
                       tr("Set a maximum of at least 8192 MB under Advanced > Virtual memory in this dialog, then "

@@ -5,7 +5,9 @@
 #include <cfgmgr32.h>
 #include <setupapi.h>
 
+#include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "config/paths.h"
 #include "core/base/text.h"
@@ -49,9 +51,41 @@ struct DeviceApi {
   }
 };
 
+// How large the page files that are in use can grow. The registry has the sizes for the next boot.
+std::optional<std::uint64_t> page_file_ceiling_in_effect() {
+  struct PageFileInUse {  // SYSTEM_PAGEFILE_INFORMATION_EX, with sizes in pages
+    ULONG next_offset, size, in_use, peak;
+    USHORT name_length, name_capacity;
+    const wchar_t* name;
+    ULONG minimum, maximum;
+  };
+  constexpr ULONG kSystemPageFileInformationEx = 144;
+  constexpr std::uint64_t kPagesPerMegabyte = 256;
+  const auto query = win::function_in<LONG WINAPI(ULONG, void*, ULONG, ULONG*)>(GetModuleHandleW(L"ntdll.dll"),
+                                                                                "NtQuerySystemInformation");
+  std::vector<char> buffer(16 << 10);
+  ULONG length = 0;
+  if (query == nullptr ||
+      query(kSystemPageFileInformationEx, buffer.data(), static_cast<ULONG>(buffer.size()), &length) != 0)
+    return std::nullopt;
+  std::uint64_t pages = 0;
+  PageFileInUse file{};
+  for (std::size_t at = 0; at + sizeof file <= std::min<std::size_t>(length, buffer.size()); at += file.next_offset) {
+    std::memcpy(&file, &buffer[at], sizeof file);
+    if (file.maximum < file.size) break;
+    pages += file.maximum;
+    if (file.next_offset == 0) return ((pages + kPagesPerMegabyte - 1) / kPagesPerMegabyte) << 20;
+  }
+  return std::nullopt;
+}
+
 void read_page_file(MachineState& state) {
-  const std::optional<Commit> commit = read_commit();
+  std::optional<Commit> commit = read_commit();
   if (!commit) return;
+  if (const auto ceiling = page_file_ceiling_in_effect()) {
+    const std::uint64_t highest_limit = std::max(commit->ram + *ceiling, commit->limit);
+    commit->page_file_room = std::min(commit->page_file_room, highest_limit - commit->limit);
+  }
   const win::RegistryKey memory(R"(System\CurrentControlSet\Control\Session Manager\Memory Management)");
   // With a very small page file, the limit can still be below the RAM.
   state.page_file = {commit->limit > commit->ram || !memory.lines("ExistingPageFiles").empty(),

@@ -30,15 +30,19 @@ class HealthKeeper {
 
  private:
   HealthProblem overdue_check(Time now);
-  void announce(const HealthProblems& standing);
+  void remember_overdue_time(std::chrono::minutes time);
+  bool was_checked(const AnnouncedProblems::value_type& identity, const MachineState& machine) const;
+  void announce(const HealthProblems& standing, const MachineState& machine);
 
   Disk& disk_;
   std::string path_;
+  std::string overdue_path_;
   SavedState& saved_;
   Reporter& reporter_;
   AudienceOf audience_of_;
   std::optional<DailyResult> result_;
   std::optional<Time> overdue_since_;
+  std::chrono::minutes overdue_time_;  // for which the service has run without a fresh result, across restarts
   AnnouncedProblems announced_;
   KnownHealth health_;
 };

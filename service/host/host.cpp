@@ -46,6 +46,7 @@ constexpr auto kHandleLingerTime = 300ms;
 constexpr auto kRememberDelay = 1s;
 constexpr auto kCompactionDelay = 5s;
 constexpr auto kGroupLookupInterval = 1h;
+constexpr auto kDriverLookupInterval = 1h;
 constexpr auto kLongestStart = 5s;
 constexpr auto kLongestStop = 10s;
 
@@ -204,8 +205,8 @@ class Host::Loop {
   // The one regular wake-up: it notices new volumes, restarts failed watches and shows that the service is alive.
   void tick() {
     tick_alarm_.ring_after(kTick);
-    // Asking the driver wakes the card. So one that has answered is asked again only with the daily check.
-    check_health(driver_.gpus.empty());
+    // Asking the driver wakes the card. So one that has answered is asked again only hourly.
+    check_health(driver_.gpus.empty() || Clock::now() >= next_driver_lookup_);
     if (token_check_failure_) token_check_failure_ = token_check_failure_in(options_.data_folder);
     accounts_.retry_missing();
     update_groups();
@@ -218,7 +219,10 @@ class Host::Loop {
   }
 
   void check_health(bool asks_driver) {
-    if (asks_driver) driver_lookup_.ask(platform::read_driver);
+    if (asks_driver) {
+      next_driver_lookup_ = Clock::now() + kDriverLookupInterval;
+      driver_lookup_.ask(platform::read_driver);
+    }
     state_lookup_.ask(machine_state_if_readable);
     health_.read_daily_result();
     update_health();
@@ -348,6 +352,7 @@ class Host::Loop {
   Time next_group_lookup_;
   AccountBook accounts_;
   Driver driver_;
+  Time next_driver_lookup_;
   std::optional<std::string> token_check_failure_ = "it has not been checked yet";
   std::optional<std::string> machine_problem_;
   Lookup<Driver> driver_lookup_{io_, [this](Driver driver) {

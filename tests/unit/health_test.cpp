@@ -62,7 +62,8 @@ TEST(MachineProblems, EachCauseOfASmallPageFileHasItsOwnFix) {
   EXPECT_CONTAINS(advice_with({false, false, {ram, ram, 0, 0, 0}}), "PagingFiles");
   EXPECT_CONTAINS(advice_with({false, true, {ram, ram, 0, gigabytes(48), gigabytes(99)}}), "then restart");
   EXPECT_CONTAINS(advice_with({true, false, {ram, gigabytes(18), 0, gigabytes(2), gigabytes(99)}}), "PagingFiles");
-  EXPECT_CONTAINS(advice_with({true, true, {ram, gigabytes(18), 0, gigabytes(48), gigabytes(1)}}), "Free 8 GB");
+  EXPECT_CONTAINS(advice_with({true, true, {ram, gigabytes(18), 0, gigabytes(48), gigabytes(1)}}), "free 8 GB");
+  EXPECT_CONTAINS(advice_with({true, true, {ram, gigabytes(18), 0, gigabytes(48), 0}}), "restart");
   EXPECT_CONTAINS(advice_with({true, true, {ram, gigabytes(18), 0, gigabytes(7), gigabytes(20)}}), "8192 MB");
   EXPECT_EQ(advice_with({true, false, {gigabytes(128), gigabytes(130), 0, gigabytes(2), gigabytes(99)}}), "");
   EXPECT_TRUE(is_page_file_managed({R"(?:\pagefile.sys)"}) && is_page_file_managed({R"(C:\pagefile.sys 0 0)"}));
@@ -167,6 +168,42 @@ TEST_F(HealthTest, AStaleResultIsUnknownAndNeedsAnAdminOnceTheTaskHasHadTimeToCa
   EXPECT_EQ(health_events(), std::vector{308});
 }
 
+TEST_F(HealthTest, TheTimeToCatchUpAddsUpOverRestarts) {
+  for (int lesson = 0; lesson < 2; ++lesson) {
+    restart_keeper();
+    pass(24h);
+    EXPECT_TRUE(is_healthy());
+    pass(1h);
+  }
+  EXPECT_FALSE(is_healthy());
+  check_daily({});
+  restart_keeper();
+  pass(49h);
+  EXPECT_TRUE(is_healthy());
+}
+
+TEST_F(HealthTest, AProblemThatWasNotLookedForIsNotResolved) {
+  hardware.answering_gpus = 0;
+  check_daily({broken});
+  hardware.cards.clear();
+  hardware.is_device_list_unreadable = true;
+  check_daily({{"not-checked", "The scan had not ended."}});
+  check_daily({{.id = "not-checked", .summary = "Out of time.", .environment = course}});
+  EXPECT_EQ(health_events(), (std::vector{308, 309, 308, 309}));
+  hardware = sound_machine();
+  check_daily({});
+  EXPECT_EQ(std::ranges::count(health_events(), 205), 4);
+}
+
+TEST_F(HealthTest, AWarningRaisesNoEventAndAFailedChecksReasonOutlastsTheResult) {
+  check_daily({{.id = "not-checked", .summary = "PATH has a share.", .is_error = false}});
+  pass(49h);
+  EXPECT_TRUE(is_healthy() && health_events().empty());
+  check_daily({{"not-checked", "It crashed."}});
+  pass(49h);
+  EXPECT_CONTAINS(brief_status(seen_by()), "It crashed.");
+}
+
 TEST_F(HealthTest, AnErrorThatGoesStaleIsNeitherResolvedNorHealthy) {
   check_daily({broken});
   pass(49h);
@@ -256,9 +293,10 @@ TEST_F(HealthTest, WhatRelease3StoredStillOpens) {
   const DailyResult result = parse_daily_result(disk.text(join_path(kData, kDailyResultFile))).value();
   date = result.time;
   hardware.answering_gpus = 0;
+  hardware.page_file = PageFile{};
   restart_keeper();
   pass(0h);
-  EXPECT_EQ(ids_of(seen_by().health), "driver-not-working module-missing");
+  EXPECT_EQ(ids_of(seen_by().health), "driver-not-working page-file-too-small module-missing");
   EXPECT_TRUE(health_events().empty());
   EXPECT_EQ(saved->read_events().at(0).event.id, EventId::started);
 }
