@@ -136,7 +136,9 @@ Json diagnosis_json(const CheckContext& context, const Diagnosis& diagnosis, con
 }  // namespace
 
 Exit run_doctor(const DoctorOptions& options) {
-  Examination examination({options.data_dir, options.environment, options.gpu, options.workers, options.fix});
+  ExaminationOptions wanted{options.data_dir, options.environment, options.gpu, options.workers, options.fix};
+  wanted.uses_machines_path = options.fleet.has_value();
+  Examination examination(std::move(wanted));
   if (options.fleet) return run_doctor_for_fleet(examination, options);
   if (options.run) require_right_to_run(examination.context());
   const Messages fixed = options.fix ? examination.apply_fixes() : Messages{};

@@ -149,8 +149,8 @@ Exit report_daily(const ReportOptions& options) {
   warn_of_each(outcome.verdict.problems);
   warn_of_each(outcome.verdict.unchecked);
   if (options.json) {
-    print_json({{"checked", outcome.result.has_value()}, {"problems", texts_of(outcome.verdict.problems)}});
-  } else if (outcome.result) {
+    print_json({{"checked", outcome.has_report}, {"problems", texts_of(outcome.verdict.problems)}});
+  } else if (outcome.has_report) {
     say(tr("The check has finished. nvpectl status shows the result."));
   }
   return exit_code_for(outcome.verdict);

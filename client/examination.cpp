@@ -62,6 +62,12 @@ Examination::Examination(ExaminationOptions options)
   }
   folder_ = options_.is_from_a_log ? options_.environment : chosen_environment(disk(), machine_, options_.environment);
   top_ = environment_at(disk(), folder_).path;
+  editor_.note_typed_paths({options_.environment, machine_.variable("VIRTUAL_ENV"), machine_.variable("CONDA_PREFIX")});
+  if (options_.uses_machines_path && machine_.is_windows) {
+    machine_.is_users_shell = false;
+    machine_.has_machines_path = true;
+    machine_.variable = platform::machine_variable;
+  }
   // The checks must see the variables that this environment's Python will have.
   const std::string own_variables = join_path(join_path(top_, "Lib/site-packages"), kVariablesFile);
   for (EnvironmentVariable& own : variables_set_by(peek_text(disk(), own_variables))) {
@@ -70,7 +76,6 @@ Examination::Examination(ExaminationOptions options)
     };
   }
   scope_.emplace(settings_to_obey(options_.will_edit), machine_);
-  editor_.note_typed_paths({options_.environment, machine_.variable("VIRTUAL_ENV"), machine_.variable("CONDA_PREFIX")});
   read_again();
 }
 

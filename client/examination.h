@@ -21,6 +21,7 @@ struct ExaminationOptions {
   bool is_from_a_log = false;  // so it is followed only on this machine's disks
   bool is_users_shell = true;  // false where a launcher or a notice had another PATH
   bool ignores_gpus = false;
+  bool uses_machines_path = false;  // to judge for every user, and not for this shell
 };
 
 class Examination {

@@ -86,17 +86,32 @@ class LocalSource final : public ReportSource {
     add_all(report.problems, editor_.ledger_problems());
   }
 
+  // Once for the machine, because every shared environment has the same PATH.
+  HealthProblems path_warnings() const {
+    if (remote_folders_.empty()) return {};
+    return {
+        {.id = std::string(enum_name(HealthId::not_checked)),
+         .summary =
+             tr("The machine's PATH has folders that are not on its own disks. DLLs there count as missing.").english(),
+         .detail = some_of(remote_folders_).english(),
+         .is_error = false}};
+  }
+
  private:
   // Java's and Node's installers put links on PATH, which a report would otherwise list as not checked.
   std::string without_links(const std::string& path) {
     MachineFacts machine;
     machine.variable = [&](const std::string&) { return path; };
-    std::vector<std::string> folders = search_path(machine, "PATH");
-    for (std::string& folder : folders) {
+    std::vector<std::string> folders;
+    for (const std::string& folder : search_path(machine, "PATH")) {
       try {
-        folder = followed_within(disk(), tops_, folder).value_or(folder);
+        if (const std::optional<std::string> real = followed_within(disk(), tops_, folder)) {
+          folders.push_back(*real);
+        } else if (folder.starts_with(R"(\\)") || folder.find(':') == 1) {
+          remote_folders_.push_back(folder);
+        }
       } catch (const IoError&) {
-        continue;  // it is reported if a search gets that far
+        folders.push_back(folder);  // it is reported if a search gets that far
       }
     }
     return joined(folders, ";");
@@ -104,6 +119,7 @@ class LocalSource final : public ReportSource {
 
   const ReportRequest& request_;
   std::map<std::string, std::string> variables_;
+  std::vector<std::string> remote_folders_;  // of the machine's PATH
   Editor editor_;
   Time deadline_;
   std::vector<std::string> tops_ = local_tops();
@@ -131,6 +147,10 @@ void add_service_inventory(const Status& status, ReportInventory& inventory, Rep
   if (status.paused) report.problems.push_back(tr("The service is paused."));
   if (status.scanning)
     report.problems.push_back(tr("The service was still scanning, so this report may be incomplete."));
+  if (!status.not_restored.empty()) {
+    report.problems.push_back(
+        tr("Some files may still be patched, although the mode is restore. nvpectl status lists them."));
+  }
   inventory.environments = status.environments;
   inventory.files = parse_file_list(ask({Command::list})).files;
 }
@@ -181,6 +201,7 @@ Report make_report(const ReportRequest& request, const std::function<void()>& be
   report.past.weeks = trouble_by_week(logs, report.time);
   if (!paths.empty()) source.search_paths(inventory, report);
   gather_environments(report, inventory, machine, source);
+  report.warnings = source.path_warnings();
   return report;
 }
 

@@ -1,6 +1,10 @@
 #include "report/daily.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include "core/base/json.h"
+#include "core/base/lists.h"
 #include "core/base/text.h"
 #include "core/base/time.h"
 #include "protocol/json.h"
@@ -11,6 +15,7 @@ namespace {
 
 DailyResult daily_result_of(const MachineHealth& machine, std::chrono::sys_seconds now) {
   DailyResult result{now, machine.description.driver_reset_days.value_or(0), machine.environment_problems()};
+  add_all(result.problems, machine.warnings);
   for (const EnvironmentHealth& environment : machine.environments) {
     if (environment.ownership.is_shared) result.shared_environments.push_back(environment.path);
   }
@@ -29,6 +34,40 @@ HealthProblem unsaved_report(const std::exception& error) {
           tr("The daily report could not be saved to report_to.").english(), error.what(),
           tr("Make sure that the machine's account can write there. Then run this in an elevated prompt:").english(),
           command_to_check_again()};
+}
+
+bool is_unsaved_report(const HealthProblem& problem) { return problem.is(HealthId::report_not_saved); }
+
+HealthProblem incomplete_check(bool is_paused) {
+  const Message summary = is_paused
+                              ? tr("The daily check may have missed environments, because the service was paused.")
+                              : tr("The daily check may have missed environments, because the scan had not ended.");
+  const Message fix = is_paused ? tr("In an elevated prompt, run nvpectl resume, and then:")
+                                : tr("Start the check from an elevated prompt:");
+  return {std::string(enum_name(HealthId::not_checked)), summary.english(), "", fix.english(),
+          command_to_check_again()};
+}
+
+// What was found before still stands, and keeps its time.
+DailyResult after_failure(const DailyRun& run, const Message& reason) {
+  DailyResult result = run.previous.value_or(DailyResult{run.now});
+  std::erase_if(result.problems,
+                [](const HealthProblem& problem) { return problem.is_error && problem.environment.empty(); });
+  result.problems.insert(
+      result.problems.begin(),
+      {std::string(enum_name(HealthId::not_checked)), tr("The last daily check failed.").english(), reason.english(),
+       tr("Start the check from an elevated prompt:").english(), command_to_check_again()});
+  return result;
+}
+
+bool deliver_with_retries(const DailyRun& run, const std::string& text) {
+  for (int failures = 1;; ++failures) {
+    try {
+      return run.deliver(text);
+    } catch (const std::runtime_error&) {
+      if (!run.wait_to_retry || !run.wait_to_retry(failures)) throw;
+    }
+  }
 }
 
 }  // namespace
@@ -50,14 +89,24 @@ DailyOutcome check_daily(Runner& runner, const DailyRun& run) {
   } else if (const auto& machine = std::get<MachineHealth>(parsed); machine.has_failed) {
     outcome.verdict = {.unchecked = machine.problems, .is_service_unreachable = machine.is_service_down};
   } else {
+    outcome.has_report = true;
     outcome.result = daily_result_of(machine, run.now);
   }
+
+  if (!outcome.has_report) {
+    outcome.result = after_failure(run, joined(outcome.verdict.unchecked, verbatim(" ")));
+  } else if (run.is_paused || run.is_scanning) {
+    const HealthProblem gap = incomplete_check(run.is_paused);
+    outcome.verdict.unchecked.push_back(gap.description());
+    outcome.result.problems.push_back(gap);
+  }
   try {
-    run.deliver(text);
+    if (!deliver_with_retries(run, text) && run.previous)
+      std::ranges::copy_if(run.previous->problems, std::back_inserter(outcome.result.problems), is_unsaved_report);
   } catch (const std::runtime_error& error) {
     const HealthProblem problem = unsaved_report(error);
     outcome.verdict.problems.push_back(problem.description());
-    if (outcome.result) outcome.result->problems.push_back(problem);
+    outcome.result.problems.push_back(problem);
   }
   return outcome;
 }

@@ -11,13 +11,19 @@ struct DailyRun {
   Program report;  // nvpectl report --json
   std::string host;
   std::chrono::sys_seconds now;
-  // Saves the report where report_to says. Throws std::runtime_error.
-  std::function<void(const std::string& text)> deliver;
+  // Saves the report where report_to says, or returns false if it leaves that to the task. Throws std::runtime_error.
+  std::function<bool(const std::string& text)> deliver;
+  // After so many failures of `deliver`. Returns false at once if there is to be no other attempt.
+  std::function<bool(int failures)> wait_to_retry{};
+  std::optional<DailyResult> previous{};
+  bool is_paused = false;    // the service, when the check began
+  bool is_scanning = false;  // likewise
 };
 
 struct DailyOutcome {
-  std::optional<DailyResult> result;  // nothing if there is no report to judge by
-  Verdict verdict;                    // on the check itself, and not on what it found
+  DailyResult result;  // without a report, the previous one and the reason
+  bool has_report = false;
+  Verdict verdict;  // on the check itself, and not on what it found
 };
 
 // A report that failed is delivered as a failure, so that the merge does not go on showing the last good one.

@@ -1,6 +1,7 @@
 #include "report/fleet_fit.h"
 
 #include <algorithm>
+#include <set>
 
 #include "core/base/json.h"
 #include "core/base/text.h"
@@ -29,13 +30,20 @@ bool depends_on_card(const Finding& finding) {
   return finding.id == FindingId::no_kernel_image || finding.id == FindingId::driver_too_old;
 }
 
+Messages advice_to_ask_status() {
+  return {tr("On each machine, this command shows the cause and the fix:"), shell_command("nvpectl status")};
+}
+
+// The card with its capability and name, the driver, whether the report is stale, and the ids of the faults.
+using KindKey = std::tuple<Card, Capability, std::string, std::string, bool, std::set<std::string>>;
+
 class FleetJudge {
  public:
   explicit FleetJudge(const CheckContext& context) : context_(context) {}
 
   void add_machine(const MachineHealth& machine) {
-    for (const Gpu& gpu : machine.gpus) add_once(kind_for(Card::named, gpu, driver_of(machine)).hosts, machine.host);
-    if (machine.gpus.empty()) kind_for(card_of(machine), std::nullopt, {}).hosts.push_back(machine.host);
+    for (const Gpu& gpu : machine.gpus) add_to_kind(machine, gpu, driver_of(machine));
+    if (machine.gpus.empty()) add_to_kind(machine, std::nullopt, {});
   }
 
   FleetFit finish(const std::function<Diagnosis(const CheckContext&)>& diagnose_in_full) {
@@ -52,10 +60,20 @@ class FleetJudge {
   }
 
  private:
-  MachineKind& kind_for(Card card, const std::optional<Gpu>& gpu, const Driver& driver) {
+  // A machine with a fault or an old report is kept apart from the sound ones with the same card.
+  void add_to_kind(const MachineHealth& machine, const std::optional<Gpu>& gpu, const Driver& driver) {
     const Gpu named = gpu.value_or(Gpu{});
-    return kinds_.try_emplace({card, named.capability, named.name, driver.version}, MachineKind{gpu, driver})
-        .first->second;
+    std::set<std::string> fault_ids;
+    for (const HealthProblem& fault : machine.faults) fault_ids.insert(fault.id);
+    const KindKey key{card_of(machine), named.capability, named.name, driver.version, machine.is_stale, fault_ids};
+    MachineKind& kind = kinds_.try_emplace(key, MachineKind{gpu, driver}).first->second;
+    add_once(kind.hosts, machine.host);
+    if (machine.is_stale) {
+      kind.add(FleetResult::unknown, tr("The report is more than a week old."),
+               {tr("Start the check from an elevated prompt:"), shell_command(command_to_check_again())});
+    }
+    for (const HealthProblem& fault : machine.faults)
+      kind.add(FleetResult::unknown, tr_if_known(fault.summary), advice_to_ask_status());
   }
 
   void judge_card(MachineKind& kind) {
@@ -86,8 +104,7 @@ class FleetJudge {
     if (card == Card::not_reported)
       return kind.add(FleetResult::unknown, tr("The reports of these machines do not say which card they have."));
     if (card == Card::none) return kind.add(FleetResult::fails, tr("These machines report no NVIDIA GPU."));
-    kind.add(FleetResult::fails, tr("The NVIDIA driver does not work on these machines."),
-             {tr("On each machine, this command shows the cause and the fix:"), shell_command("nvpectl status")});
+    kind.add(FleetResult::fails, tr("The NVIDIA driver does not work on these machines."), advice_to_ask_status());
   }
 
   // Each round takes the build that serves the most of the remaining cards.
@@ -146,7 +163,7 @@ class FleetJudge {
   }
 
   const CheckContext& context_;
-  std::map<std::tuple<Card, Capability, std::string, std::string>, MachineKind> kinds_;
+  std::map<KindKey, MachineKind> kinds_;
   bool can_repair_torch_ = true;
 };
 

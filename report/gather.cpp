@@ -113,7 +113,7 @@ class EnvironmentGatherer {
     if (is_unread && needs_attention(outcome) && entry.unchecked.size() < kMostMessages)
       entry.unchecked.push_back(explained_path(file));
     entry.summary.add(file.path, outcome, report_.gpus);
-    if (outcome.writable && outcome.state == State::skipped) entry.skipped_bytes += outcome.fatbin_bytes;
+    if (outcome.writable && report_.leaves_alone(outcome)) entry.skipped_bytes += outcome.fatbin_bytes;
     entry.files.push_back(file);
   }
 
@@ -123,13 +123,22 @@ class EnvironmentGatherer {
     return found != environments_.end() && found->second.summary.environment.kind != EnvironmentKind::cache;
   }
 
+  // A user may be able to create the marker, so it must not hide a shared environment in silence.
+  void add_unfinished(ReportedEnvironment& entry) {
+    if (!entry.ownership.is_shared || entry.ownership.is_named) return;
+    entry.unchecked.insert(
+        entry.unchecked.begin(),
+        tr("The environment is marked as unfinished by the file .nvpe-unfinished. Run nvpectl setup for it again."));
+    report_.environments.push_back(entry);
+  }
+
   void check_and_add(ReportedEnvironment& entry) {
     const std::string& path = entry.summary.environment.path;
     if (path != kElsewhere && source_.is_out_of_time()) {
       entry.unchecked.push_back(tr("The time limit was reached before it was checked."));
     } else if (path != kElsewhere) {
       if (is_gone(source_.disk(), path)) return;  // the service has not noticed yet
-      if (is_unfinished(source_.disk(), path)) return;
+      if (is_unfinished(source_.disk(), path)) return add_unfinished(entry);
       const std::vector<std::string> not_followed = source_.read_confined(
           [&](Disk& disk) { check(disk, entry); }, [&](const std::string& target) { return is_reported(target); });
       if (!not_followed.empty()) {

@@ -74,6 +74,12 @@ HealthProblems MachineHealth::health() const {
   return all;
 }
 
+HealthProblems MachineHealth::health_and_warnings() const {
+  HealthProblems all = health();
+  add_all(all, warnings);
+  return all;
+}
+
 Messages MachineHealth::own_problems() const {
   Messages all = problems;
   if (past.ran_out_of_commit_recently())

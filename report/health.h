@@ -37,8 +37,9 @@ struct EnvironmentHealth {
   Ownership ownership{};
   std::uint64_t saved_bytes = 0;
   std::uint64_t writable_bytes = 0;
-  std::uint64_t skipped_bytes = 0;  // the part of `writable_bytes` that a setting or a hold keeps writable
-  std::uint64_t failed_files = 0;   // including the invalid ones
+  std::uint64_t skipped_bytes =
+      0;  // the part of `writable_bytes` that is busy, or that a setting or a hold keeps writable
+  std::uint64_t failed_files = 0;  // including the invalid ones
   std::vector<ReportedFinding> findings{};
   Messages unchecked{};
   bool lacks_code_for_own_gpu = false;  // by its files, which need not belong to a framework
@@ -65,6 +66,7 @@ struct MachineHealth {
   bool has_failed = false;  // the file holds an error in place of a report
   bool is_service_down = false;
   bool is_stale = false;
+  HealthProblems warnings{};  // about the machine; they do not affect the verdict
 
   std::vector<std::string> gpu_names() const;
   bool has_fault(HealthId id) const;
@@ -72,6 +74,7 @@ struct MachineHealth {
   HealthProblems environment_problems() const;
   // What `status` shows: the faults, and then those.
   HealthProblems health() const;
+  HealthProblems health_and_warnings() const;
   // Only those that concern no environment and are no fault.
   Messages own_problems() const;
   // Only for those that affect the verdict.

@@ -133,7 +133,7 @@ Json machine_health_json(const MachineHealth& machine) {
           {"stale", machine.is_stale},
           {"needs_attention", machine.needs_attention()},
           {"problems", machine.problem_texts()},
-          {"health", json_of(machine.health())},
+          {"health", json_of(machine.health_and_warnings())},
           {"gpus", json_of(machine.gpus)},
           {"machine", machine_json(machine.description)},
           {"first_patch", first_patch_json(machine.past)},

@@ -100,6 +100,12 @@ GpuStatus ReportedEnvironment::gpu_status() const {
   return is_judged ? GpuStatus::runs : GpuStatus::not_applicable;
 }
 
+// A busy file is patched once it is closed, and an admin has chosen restore mode.
+bool Report::leaves_alone(const Outcome& outcome) const {
+  return outcome.state == State::skipped || outcome.state == State::pending ||
+         (outcome.state == State::needs_patch && machine.mode == Mode::restore);
+}
+
 MachineHealth health_of(const Report& report) {
   MachineHealth health{.host = report.host,
                        .time = iso_time(report.time),
@@ -107,7 +113,8 @@ MachineHealth health_of(const Report& report) {
                        .description = report.machine,
                        .past = report.past,
                        .problems = report.problems,
-                       .faults = report.faults};
+                       .faults = report.faults,
+                       .warnings = report.warnings};
   for (const ReportedEnvironment& entry : report.environments)
     health.environments.push_back(environment_health(entry, report.gpus));
   return health;
@@ -130,7 +137,7 @@ Json report_json(const Report& report) {
           {"first_patch", first_patch_json(report.past)},
           {"weeks", weeks_json(report.past)},
           {"problems", health.problem_texts()},
-          {"health", json_of(health.health())},
+          {"health", json_of(health.health_and_warnings())},
           {"environments", std::move(environments)}};
 }
 

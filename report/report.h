@@ -48,6 +48,10 @@ struct Report {
   Messages problems{};
   std::vector<ReportedEnvironment> environments{};  // the largest first
   HealthProblems faults{};
+  HealthProblems warnings{};
+
+  // Whether writable GPU code in such a file leaves an admin nothing to do. `status` has the same rule.
+  bool leaves_alone(const Outcome& outcome) const;
 };
 
 MachineHealth health_of(const Report& report);

@@ -137,15 +137,15 @@ EnvironmentHealth parse_environment_health(const Json& json, const std::optional
 }
 
 // Any machine can write to the share, so no command is taken from a report. Before 3.0.0, a report had only the facts.
-HealthProblems parse_faults(const Json& report, const MachineDescription& description) {
-  if (!report.contains("health"))
-    return description.lacks_page_file() ? HealthProblems{missing_page_file()} : HealthProblems{};
-  HealthProblems faults;
-  for (const Json& problem : list_field(report, "health")) {
-    if (text_field(problem, "environment").empty() && text_field(problem, "severity") == enum_name(Severity::error))
-      faults.push_back({problem.at("id"), text_field(problem, "summary"), text_field(problem, "detail")});
+void add_faults_and_warnings(const Json& report, MachineHealth& machine) {
+  if (!report.contains("health") && machine.description.lacks_page_file()) machine.faults = {missing_page_file()};
+  for (const Json& json : list_field(report, "health")) {
+    if (!text_field(json, "environment").empty()) continue;
+    HealthProblem problem{json.at("id"), text_field(json, "summary"), text_field(json, "detail")};
+    problem.is_error = text_field(json, "severity") == enum_name(Severity::error);
+    HealthProblems& list = problem.is_error ? machine.faults : machine.warnings;
+    list.push_back(std::move(problem));
   }
-  return faults;
 }
 
 Message report_too_large() { return tr("it is larger than {size}", {{"size", human_size(kLargestReport)}}); }
@@ -175,11 +175,14 @@ MachineHealth parse_machine_health(const Json& json, const std::string& path, co
     machine.problems.push_back(tr("The report failed: {reason}.", {{"reason", text_field(json, "message")}}));
   }
   if (json.contains("machine")) machine.description = parse_machine_description(json.at("machine"));
-  machine.faults = parse_faults(json, machine.description);
+  add_faults_and_warnings(json, machine);
   for (const Json& card : list_field(json, "gpus"))
     machine.gpus.push_back({card.at("name"), parse_capability(text_field(card, "capability")).value_or(0)});
   for (const Json& environment : list_field(json, "environments"))
     machine.environments.push_back(parse_environment_health(environment, gpu));
+  if (machine.description.mode == Mode::restore) {  // earlier releases did not count these bytes as skipped
+    for (EnvironmentHealth& environment : machine.environments) environment.skipped_bytes = environment.writable_bytes;
+  }
   // problem_texts() saved these a second time.
   const std::vector<std::string> texts = texts_of(machine.verdict_on_environments().unchecked, Language::english);
   const std::set<std::string> repeated(texts.begin(), texts.end());

@@ -27,6 +27,7 @@
     <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
     <StartWhenAvailable>true</StartWhenAvailable>
     <ExecutionTimeLimit>PT2H</ExecutionTimeLimit>
+    <Priority>5</Priority>
   </Settings>
   <Actions Context="System">
     <Exec>

@@ -65,6 +65,7 @@ PageData machine_row(const MachineHealth& machine, const std::set<std::string>& 
   }
   Messages problems = machine.problems;
   std::ranges::transform(machine.faults, std::back_inserter(problems), &HealthProblem::description);
+  std::ranges::transform(machine.warnings, std::back_inserter(problems), &HealthProblem::description);
   return {{"host", printable(machine.host)},
           {"gpus", printable(some_of(machine.gpu_names(), 1))},
           {"day", machine.time.empty() ? tr("unknown").text() : machine.time.substr(0, 10)},
@@ -73,8 +74,9 @@ PageData machine_row(const MachineHealth& machine, const std::set<std::string>& 
           {"facts", machine_facts(machine.description)},
           {"tasks", printable(joined(std::vector(task_ids.begin(), task_ids.end()), ", "))},
           {"problems", printable(joined(problems, verbatim(" ")))},
-          {"count", printable(tr_count("{part} of {count} environment", "{part} of {count} environments",
-                                       machine.environments.size(), {{"part", with_tasks}}))},
+          {"count",
+           printable(tr_count("Problems in {part} of {count} environment", "Problems in {part} of {count} environments",
+                              machine.environments.size(), {{"part", with_tasks}}))},
           {"more", with_tasks - shown.size()},
           {"environments", std::move(shown)}};
 }
@@ -89,7 +91,7 @@ PageData cluster_rows(const Fleet& fleet) {
     if (rows.size() == kMostClusters) break;
     rows.push_back({{"host", printable(cluster.host)},
                     {"trouble", printable(tr(kTitles.name(cluster.trouble)))},
-                    {"share", printable(tr("{part} of {whole} on all machines",
+                    {"share", printable(tr("{part} of the {whole} in the whole fleet",
                                            {{"part", cluster.times}, {"whole", cluster.times_in_fleet}}))}});
   }
   return rows;

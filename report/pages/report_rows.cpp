@@ -83,7 +83,7 @@ struct IssueRows {
   PageData counted = PageData::array();
   PageData others = PageData::array();
 
-  void add_environment(const ReportedEnvironment& entry, const std::vector<Gpu>& gpus) {
+  void add_environment(const ReportedEnvironment& entry, const Report& report) {
     PageData& rows = entry.ownership.affects_verdict() ? counted : others;
     bool has_no_code_error = false;
     for (const Finding* finding : entry.problem_findings()) {
@@ -97,9 +97,9 @@ struct IssueRows {
       const Outcome& outcome = file.outcome;
       const bool is_only_cached = outcome.writable && entry.summary.environment.kind == EnvironmentKind::cache;
       if ((outcome.writable && !is_only_cached) || outcome.state == State::failed || outcome.state == State::invalid)
-        (outcome.state == State::skipped ? others : rows)
+        (report.leaves_alone(outcome) ? others : rows)
             .push_back(issue_row(state_title(outcome.state), verbatim(file.path), tr_if_known(outcome.explanation)));
-      if (!has_no_code_error && entry.gpu_verdict_on(file, gpus) == GpuVerdict::fails)
+      if (!has_no_code_error && entry.gpu_verdict_on(file, report.gpus) == GpuVerdict::fails)
         rows.push_back(issue_row(tr("No code for this GPU"), verbatim(file.path)));
     }
     for (const Message& gap : entry.unchecked) rows.push_back(issue_row(tr("Not checked"), place_of(entry), gap));
@@ -124,13 +124,15 @@ std::string report_html(const Report& report, Language language) {
   IssueRows issues;
   for (const HealthProblem& fault : health.faults)
     issues.counted.push_back(issue_row(verbatim(fault.id), fault.description(), {}, {fault.advice()}));
+  for (const HealthProblem& warning : health.warnings)
+    issues.others.push_back(issue_row(verbatim(warning.id), warning.description()));
   for (const Message& problem : health.own_problems()) issues.counted.push_back(issue_row(tr("problem"), problem));
   for (const ReportedEnvironment& entry : report.environments) {
     saved += entry.summary.saved_bytes;
     writable += entry.summary.writable_bytes;
     cannot_run += entry.gpu_status() == GpuStatus::no_code ? 1 : 0;
     environments.push_back(environment_row(entry, unpatched_bytes(report.environments.front().summary)));
-    issues.add_environment(entry, report.gpus);
+    issues.add_environment(entry, report);
   }
   Messages gpus;
   for (const Gpu& gpu : report.gpus) add_once(gpus, gpu_title(gpu));

@@ -72,8 +72,8 @@ TaskText text_for(const FleetTask& task, const Fleet& fleet) {
     case TaskKind::no_report:
       return {
           tr("Collect the missing reports"),
-          tr("These machines are in the roster but have no report. Check that each is on, and has nvpe installed and "
-             "report_to set. This command shows whether the report could be saved:"),
+          tr("These machines are in the roster but have no report. Check that each is on and has nvpe installed, and "
+             "that nvpectl config show names this share as report_to. This command shows why a report was not saved:"),
           "nvpectl status"};
     case TaskKind::stale_report:
       return {tr("Update reports that are more than a week old"),
@@ -82,7 +82,8 @@ TaskText text_for(const FleetTask& task, const Fleet& fleet) {
               command_to_check_again()};
     case TaskKind::service_down:
       return {tr("Start the nvpe service"),
-              tr("The report failed because the service did not respond. Run this in an elevated prompt:"),
+              tr("The report failed because the service did not respond. The next daily check updates the report. To "
+                 "start the service, run this in an elevated prompt:"),
               "sc.exe start nvpe"};
     case TaskKind::problems:
       return {tr("Investigate the problems that these machines report"),
@@ -111,7 +112,7 @@ TaskText text_for(const FleetTask& task, const Fleet& fleet) {
               " --gpu " + capability_text(fleet.gpu.value().capability)};
     case TaskKind::not_patching:
       return {tr("Switch the service to patch mode"),
-              tr("In audit or restore mode, GPU code stays writable and takes memory in every worker. This command "
+              tr("In audit mode, GPU code stays writable and takes memory in every worker. This command "
                  "shows the mode, and whether it was forced:"),
               "nvpectl status"};
     case TaskKind::writable_fatbin:

@@ -102,6 +102,7 @@ def test_the_daily_task_runs_as_system_and_catches_up_a_missed_run():
     """Wine stores the task without its triggers and actions."""
     task = ElementTree.parse(deps.ROOT / "wix/daily-task.xml")
     wanted = {"UserId": "S-1-5-18", "DaysInterval": "1", "StartWhenAvailable": "true", "Arguments": "report --daily"}
+    wanted["Priority"] = "5"  # the default also lowers the priority of its reads
     assert {name: task.findtext(f".//{{*}}{name}") for name in wanted} == wanted
 
 

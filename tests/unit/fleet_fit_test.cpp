@@ -89,6 +89,15 @@ TEST_F(FleetFitTest, NothingIsSaidToRunWithoutEvidence) {
       "fails two-cards; fails dead; fails no-card; unknown no-driver-version; unknown service-down; runs two-cards");
 }
 
+TEST_F(FleetFitTest, AStaleReportOrAFaultIsNotSaidToRun) {
+  install_torch("2.1.0", "12.1", {"sm_86"});
+  add_machine("sound", {ampere}, "572.16");
+  add_machine("stale", {ampere}, "572.16").is_stale = true;
+  add_machine("faulty", {ampere}, "572.16").faults = {missing_page_file()};
+  add_machine("old-card", {pascal}, "572.16").is_stale = true;
+  EXPECT_EQ(results(), "fails old-card; unknown faulty; unknown stale; runs sound");
+}
+
 TEST_F(FleetFitTest, ABrokenPackageFailsEverywhere) {
   install_torch("2.1.0", "12.1", {"sm_86"});
   install("torchvision-0.13.1");

@@ -50,6 +50,7 @@ struct ReportTest : DoctorFixture {
   FakeReportSource source{disk};
   ReportInventory inventory{{{{kEnv, EnvironmentKind::conda}}}};
   HealthProblems faults;
+  std::optional<Mode> mode;
 
   ReportTest() {
     speak(Language::english);
@@ -62,6 +63,7 @@ struct ReportTest : DoctorFixture {
 
   Report gathered() {
     Report report{.host = "LAB-1", .time = now, .gpus = machine.driver.gpus, .faults = faults};
+    report.machine.mode = mode;
     gather_environments(report, inventory, machine, source);
     return report;
   }
@@ -193,27 +195,94 @@ struct CannedReport : Runner {
   std::optional<std::string> find_program(const std::string& /*name*/) override { return std::nullopt; }
 };
 
-TEST_F(ReportTest, TheDailyCheckDeliversAFailureAndKeepsNoResultFromIt) {
-  add_error();
+struct DailyReportTest : ReportTest {
   CannedReport child;
-  child.output = json_text(with_schema(report_json(gathered())));
   std::string delivered;
-  DailyRun run{{}, "LAB-1", now, [&](const std::string& text) { delivered = text; }};
-  const DailyResult result = check_daily(child, run).result.value();
+  DailyRun run{{}, "LAB-1", now, [this](const std::string& text) {
+                 delivered = text;
+                 return true;
+               }};
+
+  DailyReportTest() {
+    add_error();
+    child.output = json_text(with_schema(report_json(gathered())));
+  }
+
+  // Each run starts from the one before.
+  std::string ids_after_a_run() {
+    const DailyResult result = check_daily(child, run).result;
+    run.previous = result;
+    std::vector<std::string> ids;
+    std::ranges::transform(result.problems, std::back_inserter(ids), &HealthProblem::id);
+    return joined(ids, " ");
+  }
+};
+
+TEST_F(DailyReportTest, AFailureIsDeliveredAndIsAddedToThePreviousResult) {
+  const DailyResult result = check_daily(child, run).result;
   EXPECT_EQ(delivered, child.output);
   EXPECT_EQ(result.problems, health_of(gathered()).health());
   EXPECT_EQ(result.shared_environments, std::vector{kEnv});
 
-  const std::string whole = std::exchange(child.output, child.output.substr(0, 99));
+  child.output.resize(99);
   child.ended.exit_code = 0xC000'0005;
-  EXPECT_FALSE(check_daily(child, run).result);
+  EXPECT_EQ(ids_after_a_run(), "not-checked");
+  run.previous = result;
+  run.now += std::chrono::days(1);
+  const DailyOutcome failed = check_daily(child, run);
+  EXPECT_TRUE(!failed.has_report && failed.result.time == now);
+  EXPECT_CONTAINS(failed.result.problems.at(0).detail, "0xc0000005");
   EXPECT_CONTAINS(parse_json(delivered).at("message").get<std::string>(), "0xc0000005");
   child.output = delivered;
-  EXPECT_FALSE(check_daily(child, run).result);
+  for (int day = 0; day < 2; ++day) EXPECT_EQ(ids_after_a_run(), "not-checked package-mismatch");
+}
 
-  child.output = whole;
-  run.deliver = [](const std::string&) { throw IoError(Fault::denied, "write", "the share", "no"); };
-  EXPECT_EQ(check_daily(child, run).result.value().problems.back().id, "report-not-saved");
+TEST_F(DailyReportTest, ACheckDuringAScanOrAPauseIsNotClean) {
+  run.is_scanning = true;
+  EXPECT_EQ(ids_after_a_run(), "package-mismatch not-checked");
+  run.is_scanning = false;
+  EXPECT_EQ(ids_after_a_run(), "package-mismatch");
+  run.is_paused = true;
+  EXPECT_FALSE(check_daily(child, run).verdict.is_healthy());
+}
+
+TEST_F(DailyReportTest, ASaveIsRetriedAndItsFailureStandsUntilOneSucceeds) {
+  int outages = 4;
+  run.wait_to_retry = [](int failures) { return failures < 3; };
+  const auto flaky = [&](const std::string& /*text*/) {
+    if (outages-- > 0) throw IoError(Fault::denied, "write", "the share", "no");
+    return true;
+  };
+  run.deliver = flaky;
+  EXPECT_EQ(ids_after_a_run(), "package-mismatch report-not-saved");
+  run.deliver = [](const std::string& /*text*/) { return false; };
+  EXPECT_EQ(ids_after_a_run(), "package-mismatch report-not-saved");
+  run.deliver = flaky;
+  EXPECT_EQ(ids_after_a_run(), "package-mismatch");
+}
+
+TEST_F(ReportTest, TheUnfinishedMarkerHidesOnlyAUsersOwnOrANamedEnvironment) {
+  disk.put(join_path(kEnv, ".nvpe-unfinished"), "");
+  EXPECT_EQ(result(), Verdict::Result::incomplete);
+  EXPECT_CONTAINS(health_of(gathered()).health().at(0).summary, "nvpectl setup");
+  inventory.is_from_given_paths = true;
+  EXPECT_TRUE(gathered().environments.empty());
+  inventory.is_from_given_paths = false;
+  give_to_student();
+  EXPECT_TRUE(gathered().environments.empty());
+}
+
+TEST_F(ReportTest, AsInStatusABusyFileAndABackOutLeaveNothingToDo) {
+  const std::string library = join_path(kSite, "gpu/a.dll");
+  disk.put(library, make_dll());
+  inventory.files = {{library, source.inspect(library)}};
+  mode = Mode::restore;
+  EXPECT_EQ(result(), Verdict::Result::healthy);
+  EXPECT_TRUE(tasks_for(merged(gathered())).empty());
+  mode = Mode::patch;
+  inventory.files[0].outcome.state = State::pending;
+  EXPECT_EQ(result(), Verdict::Result::healthy);
+  EXPECT_TRUE(tasks_for(merged(gathered())).empty());
 }
 
 TEST_F(ReportTest, WritableGpuCodeCountsOnlyInASharedEnvironment) {
