@@ -3,10 +3,13 @@
 import html
 import json
 import re
+import shlex
 
 import pytest
 
 from tests.e2e.test_accept_script import NEWER_NAMES, powershell
+from tests.e2e.test_repair import use_uv
+from tests.support.broken import Shelf
 from tests.support.fleet import made_up_report, save_reports
 from tests.support.lab import DATA, linux_ask, linux_ctl, put_torch
 from tools import deps, dlls
@@ -16,6 +19,7 @@ CARD = r"System\CurrentControlSet\Enum\PCI\VEN_10DE&DEV_2B85\1"
 MEMORY = r"System\CurrentControlSet\Control\Session Manager\Memory Management"
 VARIABLES = r"System\CurrentControlSet\Control\Session Manager\Environment"
 NVML = r"C:\windows\system32\nvml.dll"
+RUNTIME = r"C:\windows\system32\msvcp140.dll"
 INTUNE = deps.ROOT / "config/monitoring/intune-detect.ps1"
 
 
@@ -103,6 +107,77 @@ def test_one_verdict_from_the_fault_to_its_fix(lab, agent, tmp_path):
     agent.call("delete_key", r"Software\nvpe")
 
 
+def fleet_page(reports, page, *options):
+    """The ids of its tasks, and its commands."""
+    tasks = linux_ask("report", "--merge", reports, "--html", page, *options)["tasks"]
+    return [task["id"] for task in tasks], commands_on(page)
+
+
+def test_the_tasks_for_a_stopped_service_an_old_runtime_and_a_stale_report_end(lab, agent, tmp_path):
+    """Wine can run neither winget nor a scheduled task, so the test does what those commands would."""
+    share, page = lab.wine.path(r"C:\windows\tasks-share"), tmp_path / "fleet.html"
+    share.mkdir()
+    lab.wine.put(NVML, (BUILD / "windows/nvml.dll").read_bytes())
+    agent.call("set_value", MEMORY, "PagingFiles", [r"?:\pagefile.sys"])
+    lab.start(r"report_to = 'C:\windows\tasks-share'")
+    agent.call("set_value", r"Software\nvpe", "InstallFolder", lab.home)
+    lab.kill()
+    assert lab.ctl("report", "--daily").returncode == 3
+    assert fleet_page(share, page) == (["service-down"], ["sc.exe start nvpe"])
+
+    runtime = lab.wine.path(RUNTIME)
+    aside = runtime.rename(runtime.with_suffix(".aside"))
+    lab.start()
+    assert "The last daily check failed" in lab.ctl("status").stdout
+    assert lab.ctl("report", "--daily").returncode == 0
+    tasks, (command,) = fleet_page(share, page)
+    assert tasks == ["runtime-too-old"] and "VCRedist" in command and command in lab.ctl("status").stdout
+    aside.rename(runtime)
+
+    save = next(share.iterdir())
+    save.write_text(json.dumps(made_up_report(save.stem, days_old=8)))
+    assert fleet_page(share, page) == (["stale-report"], ['schtasks /run /tn "nvpe daily check"'])
+    assert lab.ctl("report", "--daily").returncode == 0
+    assert fleet_page(share, page) == ([], [])
+    wait_until(lambda: lab.ask("status")["health"] == [])
+
+    lab.ask("pause")
+    assert lab.ctl("report", "--daily").returncode == 1
+    assert errors(lab.ask("status")["health"]) == {("not-checked", None)}
+    agent.call("delete_key", r"Software\nvpe")
+    lab.wine.path(NVML).unlink()
+
+
+def test_the_task_for_an_rtx_50_ends_with_a_build_that_runs_on_it(wine, tmp_path):
+    shelf = Shelf(wine)
+    for version, cuda, architecture in (("1.12.1+cu116", "11.6", 86), ("2.7.1+cu128", "12.8", 120)):
+        dlls.write_large_dll(tmp_path / "a.dll", 1, architecture=architecture, flags=dlls.READ_ONLY)
+        files = {"torch/__init__.py": b"", "torch/lib/torch_cuda.dll": (tmp_path / "a.dll").read_bytes()}
+        files["torch/version.py"] = f"__version__ = {version!r}\ncuda = {cuda!r}\n".encode()
+        shelf.offer("torch", version, files=files)
+    shelf.install("torch===1.12.1+cu116")
+    use_uv(shelf)
+
+    def page(card):
+        (environment,) = shelf.ask("report", "--gpu", card)["environments"]
+        environment["unchecked"] = []  # the prefix has no driver, and its Python is behind a link
+        save_reports(tmp_path / "share", [made_up_report("a", [environment])])
+        return fleet_page(tmp_path / "share", tmp_path / "fleet.html", "--gpu", "RTX 5090")
+
+    def follow(command, *more):
+        return wine.ctl(
+            *(word.strip('"') for word in shlex.split(command, posix=False)[1:]), *more, variables=shelf.variables
+        )
+
+    tasks, (doctor,) = page("8.6")
+    assert tasks == ["no-code-for-gpu"]
+    advice = follow(doctor).stdout
+    repair = re.search(r"nvpectl repair .*--gpu.*", advice)
+    assert repair, advice
+    result = follow(repair[0], "--yes")
+    assert (shelf.versions(), page("12.0")) == (["torch-2.7.1+cu128"], ([], [])), result.stdout
+
+
 def test_a_shared_environment_is_judged_with_the_machines_path(lab, agent):
     lab.put(r"v\pyvenv.cfg", b"version = 3.10.4\n")
     site = r"v\Lib\site-packages"
@@ -119,9 +194,17 @@ def test_a_shared_environment_is_judged_with_the_machines_path(lab, agent):
     for folder in ("mine", "cuda"):
         lab.put(rf"D:\{folder}\cudart64_110.dll", dlls.dll(flags=dlls.READ_ONLY))
     assert "cudart64_110.dll" in missing()
+    save_reports(lab.wine.path(r"D:\fleet"), [made_up_report("a")])
+    fit = lab.wine.ctl("doctor", lab.at("v"), "--fleet", r"D:\fleet", "--json", variables={"WINEPATH": r"D:\mine"})
+    assert "cudart64_110.dll" in fit.stdout
     agent.call("set_value", VARIABLES, "CUDA_BIN", r"D:\cuda")
     agent.call("set_value", VARIABLES, "PATH", r"%SystemRoot%\system32;%CUDA_BIN%")
     assert "cudart64_110.dll" not in missing()
+
+    agent.call("set_value", VARIABLES, "PATH", r"\\server\tools;%SystemRoot%\system32;Q:\bin;%CUDA_BIN%")
+    assert "cudart64_110.dll" not in missing()
+    (warning,) = [problem for problem in lab.wine.ask("report")["health"] if problem["id"] == "not-checked"]
+    assert warning["severity"] == "warning" and r"\\server\tools" in warning["detail"] and "Q:" in warning["detail"]
 
 
 def test_doctor_answers_for_a_whole_fleet(tmp_path):
@@ -156,7 +239,11 @@ def test_a_success_with_json_writes_nothing_to_a_redirected_standard_error(tmp_p
 
 def test_what_release_3_reported_still_merges():
     (machine,) = linux_ask("report", "--merge", DATA / "v3/report.json")["machines"]
-    assert {id for id, _ in errors(machine["health"])} == {"driver-not-working", "module-missing"}
+    assert {id for id, _ in errors(machine["health"])} == {
+        "driver-not-working",
+        "module-missing",
+        "page-file-too-small",
+    }
 
 
 def test_the_intune_script_prints_one_line_and_no_error(tmp_path):
