@@ -137,7 +137,8 @@ void HealthKeeper::announce(const HealthProblems& standing, const MachineState& 
     if (!was_checked(identity, machine)) current.insert(identity);
     if (current.contains(identity)) continue;
     const std::string message = formatted("The problem {} is no longer found", id);
-    raise(EventId::problem_resolved, identity, message + (environment.empty() ? "" : " in ") + environment + '.',
+    raise(EventId::problem_resolved, identity,
+          formatted("{}{}{}.", message, environment.empty() ? "" : " in ", environment),
           message + " in a private folder.");
   }
   announced_ = std::move(current);
