@@ -26,6 +26,7 @@ std::map<std::string, std::string> ranges_on_torch_set(const std::vector<std::st
 
 Message no_build_for(const TorchNeeds& needs) {
   std::vector<std::string> wanted;
+  wanted.reserve(needs.ranges.size());
   for (const auto& [name, range] : needs.ranges) wanted.push_back(name + range);
   return tr("The program may need {requirements}, but no such release has a CUDA build for Python {python} and {gpu}.",
             {{"requirements", some_of(wanted)},

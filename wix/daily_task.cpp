@@ -1,4 +1,5 @@
 #include "platform/windows/api.h"
+
 #include "wix/daily_task.h"
 
 // After windows.h.

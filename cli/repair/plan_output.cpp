@@ -47,6 +47,12 @@ Message reason_for(const PackageChange& change) {
   return change.reason.empty() ? tr("The other changes require it.") : change.reason;
 }
 
+// Those that only come along stand last.
+repair::PackageChanges in_order_of_interest(repair::PackageChanges changes) {
+  std::ranges::stable_partition(changes, [](const PackageChange& change) { return !change.reason.empty(); });
+  return changes;
+}
+
 Message line_about(const UserFile& file) {
   const NamedValues values{{"path", with_backslashes(file.path)}, {"package", file.package}};
   return file.kind == UserFile::Kind::edited
@@ -60,7 +66,7 @@ Message line_about(const UserFile& file) {
 
 Message summary_of(const repair::Plan& plan) {
   Messages parts;
-  for (const PackageChange& change : plan.changes)
+  for (const PackageChange& change : in_order_of_interest(plan.changes))
     parts.push_back(change.to.empty() ? tr("no {package}", {{"package", change.name}})
                                       : verbatim(formatted("{} {}", change.name, change.to)));
   for (const std::string& folder : plan.dll_folders()) parts.push_back(tr("the DLLs in {path}", {{"path", folder}}));
@@ -73,7 +79,7 @@ Message summary_of(const repair::Plan& plan) {
 Messages lines_of(const repair::Proposal& proposal) {
   const repair::Plan& plan = proposal.plan;
   Messages lines;
-  for (const PackageChange& change : plan.changes)
+  for (const PackageChange& change : in_order_of_interest(plan.changes))
     lines.push_back(tr("{step} Reason: {reason}", {{"step", step_of(change)}, {"reason", reason_for(change)}}));
   for (const PackageChange& change : plan.changes) {
     if (!change.overridden_pin.empty())
