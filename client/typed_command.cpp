@@ -38,6 +38,15 @@ std::vector<std::string> with_interpreter(std::vector<std::string> words) {
   return words;
 }
 
+std::string displayed_command(const std::string& program, const std::vector<std::string>& arguments) {
+  const auto shown = [](const std::string& word) {
+    return word.empty() || contains(word, " ") ? formatted("\"{}\"", word) : word;
+  };
+  std::string line = shown(program);
+  for (const std::string& argument : arguments) line += ' ' + shown(argument);
+  return line;
+}
+
 std::string environment_of_command(const std::vector<std::string>& words) {
   const std::optional<std::string> program = program_in_shell(words.front());
   if (!program) return {};

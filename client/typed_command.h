@@ -13,6 +13,9 @@ namespace nvpe {
 std::vector<std::string> with_interpreter(std::vector<std::string> words);
 bool is_script_or_notebook(std::string_view path);
 
+// For the user to read, with quotes only around a word that has spaces.
+std::string displayed_command(const std::string& program, const std::vector<std::string>& arguments);
+
 // The environment that holds the command's program. Empty if none does.
 std::string environment_of_command(const std::vector<std::string>& words);
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "core/base/failure.h"
-#include "core/base/json.h"
 #include "core/base/lists.h"
 #include "core/base/shell.h"
 #include "core/base/text.h"
 #include "python/installed/distributions.h"
+#include "python/installed/variables.h"
 #include "python/project/setup_marks.h"
 #include "python/project/usable_requirements.h"
 
@@ -160,10 +160,8 @@ void Builder::make_project_importable(const Plan& plan) {
   const std::string sources = join_path(project_.folder, "src");
   const bool is_in_sources =
       exists(context_.disk, sources) && !exists(context_.disk, join_path(sources, "__init__.py"));
-  // A JSON string is a Python literal in ASCII, and older Pythons read a .pth file in the ANSI code page.
-  repair::write_new_text(
-      context_.disk, join_path(top_, "Lib/site-packages/nvpe-project.pth"),
-      formatted("import sys; sys.path.append({})\n", json_text(is_in_sources ? sources : project_.folder)));
+  repair::write_new_text(context_.disk, join_path(top_, "Lib/site-packages/nvpe-project.pth"),
+                         line_adding_module_folder(is_in_sources ? sources : project_.folder));
 }
 
 void Builder::finish(const Plan& plan) {

@@ -120,7 +120,9 @@ std::optional<Plan> Planner::plan_within_pins() {
       break;
     std::optional<Plan> plan = plan_for(python, wishes_of(context_, python.series), day_, Pins::hold);
     if (!plan && first_obstacle.empty()) first_obstacle = obstacle_;
-    if (plan && (!best || unusual_builds(*plan) < unusual_builds(*best))) best = std::move(plan);
+    // If two Pythons need the same builds, those packages have no wheels at all.
+    if (plan && best && unusual_builds(*plan) >= unusual_builds(*best)) break;
+    if (plan) best = std::move(plan);
   }
   obstacle_ = first_obstacle;
   return best;

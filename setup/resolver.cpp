@@ -93,9 +93,7 @@ Resolution Resolver::resolve(const Query& query) {
     for (const std::string& name : refusal.need_source) {
       if (!needs_a_compiler(name) && !unbuildable_.contains(name)) maybe_source_.insert(name);
     }
-    for (const std::string& name : found.from_source) {
-      if (has_wheel(formatted("{}=={}", name, found.versions.at(name)), query)) as_wheels.insert(name);
-    }
+    as_wheels.merge(with_wheels(found, query.python));
     as_source = maybe_source_;
     std::erase_if(as_source, [&](const std::string& name) { return as_wheels.contains(name); });
     if (as_source == before) break;
@@ -103,10 +101,24 @@ Resolution Resolver::resolve(const Query& query) {
   return found;
 }
 
-bool Resolver::has_wheel(const std::string& pin, const Query& query) {
-  const auto [known, is_new] = wheels_.try_emplace({pin, query.python});
-  if (is_new) known->second = !compile({query.python, {pin}}, {}, {"--no-deps"}).refusal;
-  return known->second;
+std::set<std::string> Resolver::with_wheels(const Resolution& found, const std::string& python) {
+  std::set<std::string> names = found.from_source;
+  std::erase_if(names, [&](const std::string& name) {
+    return without_wheels_.contains({python, name, found.versions.at(name)});
+  });
+  while (!names.empty()) {
+    Query exactly{python};
+    for (const std::string& name : names)
+      exactly.requirements.push_back(formatted("{}=={}", name, found.versions.at(name)));
+    const std::optional<Refusal> refusal = compile(exactly, {}, {"--no-deps"}).refusal;
+    if (!refusal) break;
+    const auto lacks_wheel = [&](const std::string& name) { return refusal->unavailable.contains(name); };
+    for (const std::string& name : names) {
+      if (lacks_wheel(name)) without_wheels_.emplace(python, name, found.versions.at(name));
+    }
+    if (std::erase_if(names, lacks_wheel) == 0) return {};
+  }
+  return names;
 }
 
 Resolution Resolver::compile(const Query& query, const std::set<std::string>& as_source, const Arguments& more) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <tuple>
 
 #include "setup/uv.h"
 
@@ -55,14 +56,15 @@ class Resolver {
 
  private:
   Resolution compile(const Query& query, const std::set<std::string>& as_source, const Arguments& more = {});
-  bool has_wheel(const std::string& pin, const Query& query);
+  // Those of its source packages that have a wheel after all.
+  std::set<std::string> with_wheels(const Resolution& found, const std::string& python);
 
   Uv& uv_;
   std::string interpreter_;
   std::set<std::string> maybe_source_;
   std::set<std::string> allowed_;
   std::set<std::string> unbuildable_;
-  std::map<std::pair<std::string, std::string>, bool> wheels_;  // by pin and Python
+  std::set<std::tuple<std::string, std::string, std::string>> without_wheels_;  // Python, package and version
 };
 
 // The options with which uv takes wheels of everything but these packages.

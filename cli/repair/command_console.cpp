@@ -1,6 +1,7 @@
 #include "cli/repair/command_console.h"
 
 #include "cli/repair/undo.h"
+#include "client/typed_command.h"
 #include "core/base/json.h"
 #include "core/base/shell.h"
 #include "core/base/text.h"
@@ -27,7 +28,7 @@ bool CommandConsole::may_run(const Program& command) {
          "and results: {command}",
          {{"count", repair::CommandJudge::kMostRuns},
           {"folder", command.folder},
-          {"command", shell_command(command_line_of(command.path, command.arguments))}}));
+          {"command", displayed_command(command.path, command.arguments)}}));
   return has_consent(console_.options(), tr("Run it?"));
 }
 

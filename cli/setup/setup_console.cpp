@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/repair/undo.h"
+#include "client/typed_command.h"
 #include "core/base/lists.h"
 #include "core/base/shell.h"
 #include "core/base/text.h"
@@ -76,13 +77,12 @@ bool SetupConsole::may_build(const setup::Planner& planner, const std::vector<se
   const Messages first = steps_of(plans.front(), options.verbose);
   add_all(steps, first);
   add_all(steps, planner.project().unread);
-  steps.push_back(
-      options.command.empty()
-          ? tr("Import the packages, and repair what fails.")
-          : tr("Run this command, and again after each change of packages. Each run can overwrite the "
-               "program's checkpoints and results: {command}",
-               {{"command", shell_command(command_line_of(options.command.front(),
-                                                          {options.command.begin() + 1, options.command.end()}))}}));
+  steps.push_back(options.command.empty()
+                      ? tr("Import the packages, and repair what fails.")
+                      : tr("Run this command, and again after each change of packages. Each run can overwrite the "
+                           "program's checkpoints and results: {command}",
+                           {{"command", displayed_command(options.command.front(),
+                                                          {options.command.begin() + 1, options.command.end()})}}));
   console_.answer().say_under(tr("Plan"), steps);
   if (plans.size() > 1) {
     Messages second = steps_of(plans.back(), options.verbose);

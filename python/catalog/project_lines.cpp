@@ -52,8 +52,9 @@ constexpr std::string_view kMoreKnownPackages =
 
 constexpr auto kUsualSourcePackages = std::to_array<std::string_view>({
     "antlr4-python3-runtime", "audioread", "basicsr", "docopt", "easydict", "ffmpy", "filterpy", "fire", "future",
-    "fvcore", "gdown", "gym", "iopath", "jieba", "moviepy", "openai-whisper", "pathtools", "promise", "resampy",
-    "sacremoses", "subprocess32", "termcolor", "visdom", "wget"});
+    "fvcore", "gdown", "gym", "iopath", "jieba", "librosa", "moviepy", "openai-whisper", "pathtools", "promise", "resampy",
+    "sacremoses", "sentence-transformers",
+    "subprocess32", "termcolor", "visdom", "wget"});
 
 constexpr std::string_view kCompiledPackages =
     "av cffi contourpy cryptography cython dlib faiss-cpu gensim grpcio h5py jaxlib kiwisolver lightgbm llvmlite lxml "

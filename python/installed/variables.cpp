@@ -25,6 +25,10 @@ std::string line_setting(const EnvironmentVariable& variable) {
   return formatted("{}{}{}\n", kBeforeVariable, json_text(fields), kAfterVariable);
 }
 
+std::string line_adding_module_folder(const std::string& folder) {
+  return formatted("import sys; sys.path.append({})\n", json_text(folder));
+}
+
 EnvironmentVariables variables_set_by(std::string_view text) {
   EnvironmentVariables variables;
   for (std::string_view line : split(text, "\r\n")) {

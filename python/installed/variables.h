@@ -23,7 +23,9 @@ struct EnvironmentVariable {
 using EnvironmentVariables = std::vector<EnvironmentVariable>;
 
 std::string line_setting(const EnvironmentVariable& variable);
-// From such lines, in their order.
+// Unlike a bare path, which older Pythons read in the ANSI code page, this line is ASCII.
+std::string line_adding_module_folder(const std::string& folder);
+// From the lines that set them, in their order.
 EnvironmentVariables variables_set_by(std::string_view text);
 
 }  // namespace nvpe

@@ -124,6 +124,16 @@ class LeadFinder {
            std::ranges::any_of(folders, [&](const std::string& folder) { return name_of(folder) == module; });
   }
 
+  // Such a project's README says to install it, or to set PYTHONPATH.
+  void add_project_to_path(const std::string& module) {
+    const std::string& top = context_.project.folder;
+    for (const std::string& folder :
+         top.empty() ? std::vector<std::string>{} : std::vector{top, join_path(top, "src")}) {
+      if (!paths_matching(context_.disk, join_path(join_path(folder, module), "*.py")).empty())
+        return add({.variables = {{"PYTHONPATH", folder, true}}});
+    }
+  }
+
   // As the project lists it, if it does.
   std::string requirement_with(const std::string& module) const {
     const std::string_view known = distribution_with(module);
@@ -156,6 +166,7 @@ class LeadFinder {
     const std::string top =
         is_namespace(module.substr(0, module.find('.'))) ? module : module.substr(0, module.find('.'));
     if (module.empty() || has_module(subject_.context.disk, examined_.python, top)) return;
+    add_project_to_path(top);
     const std::string wanted = requirement_with(top);
     std::vector<std::string> all = unmet_requirements(false);
     add_all(all, missing_imports_of_failing_file());

@@ -29,7 +29,7 @@ OwnFile dll_folders_file(const Context& context, const std::vector<std::string>&
   return file;
 }
 
-// Python decides on its UTF-8 mode before it reads any .pth file, so a module makes up for that.
+// Python has read its own variables before any .pth file, so further lines make up for that.
 std::vector<OwnFile> variables_files(const Context& context, const Goal& goal) {
   EnvironmentVariables variables = goal.variables;
   if (goal.compiler) add_all(variables, goal.compiler->variables);
@@ -38,6 +38,7 @@ std::vector<OwnFile> variables_files(const Context& context, const Goal& goal) {
   std::string text = peek_text(context.disk, join_path(context.environment(), files.front().path));
   for (const EnvironmentVariable& variable : variables) {
     text += line_setting(variable);
+    if (variable.name == "PYTHONPATH") text += line_adding_module_folder(variable.value);
     if (variable.name != "PYTHONUTF8") continue;
     text += "import _nvpe_utf8\n";
     files.push_back({formatted("{}/_nvpe_utf8.py", kSitePackages), kUtf8DefaultsScript});

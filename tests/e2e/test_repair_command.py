@@ -59,6 +59,16 @@ def test_the_line_that_run_prints_repairs_a_missing_module_and_a_changed_result(
     }
 
 
+def test_the_projects_own_package_is_put_on_the_path(project, wine):
+    project.write("README.md", "")
+    project.write("setup.py", "")
+    project.write(r"src\patchwork\__init__.py", "")
+    project.write("train.py", "import patchwork")
+    reply = project.repair()
+    assert [(step["action"], step["name"]) for step in reply["plan"]] == [("set-variable", "PYTHONPATH")], reply
+    assert (reply["exit"], wine.run(*project.command).returncode) == (0, 0)
+
+
 def test_a_misspelled_method_is_the_programs_own_bug(project):
     project.offer("gym", "0.25", OLD_GYM)
     project.offer("gym", "0.26", NEW_GYM)
