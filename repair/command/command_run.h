@@ -16,8 +16,9 @@ struct RunNotes {
   std::vector<std::string> environments{};  // of each Python
   Frames stopped_at{};                      // if the time limit stopped it; a line in a loop counts as after that loop
   bool was_stopped = false;
-  bool was_busy = false;                       // computing, or listening as a server
-  bool is_os_error = false;                    // about a file or the network
+  bool was_busy = false;     // computing, or listening as a server
+  bool is_os_error = false;  // about a file or the network
+  bool is_network_error = false;
   std::vector<std::string> modules_on_line{};  // of the objects that the failing statement uses
   std::vector<std::string> modules_lacking_name{};
   std::string missing_name{};

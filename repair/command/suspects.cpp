@@ -53,9 +53,10 @@ bool is_changed_call(const EndingError& error) {
 }
 
 Leads::Fault fault_of_error(const EndingError& error, const RunNotes& notes) {
-  if (error.type.empty() || is_about_input(error, notes)) return Leads::Fault::input;
   const Blame blame = blame_for(error.frames);
+  // A file that a package lacks while it is imported is one of its own.
   if (blame.is_on_package() && blame.is_importing) return Leads::Fault::environment;
+  if (error.type.empty() || is_about_input(error, notes)) return Leads::Fault::input;
   const bool involves_package = blame.is_on_package() || !notes.modules_on_line.empty();
   const bool is_plain_mistake = is_one_of<std::string>(
       error.type, {"NameError", "UnboundLocalError", "SyntaxError", "IndentationError", "ZeroDivisionError"});
@@ -80,6 +81,7 @@ const Distribution* package_with(std::string_view module, const ExaminedEnvironm
 
 Leads::Fault fault_of(const CommandRun& run, const Cause* cause, const CheckContext& context) {
   const std::optional<EndingError>& error = run.explanation.error;
+  if (run.notes.is_network_error) return Leads::Fault::input;
   const bool is_stated_by_rule = cause != nullptr && cause->rule != nullptr;
   if (error && error->is_programs_own && !is_stated_by_rule && is_misspelled(run.notes)) return Leads::Fault::program;
   if (cause != nullptr) return fault_of_cause(*cause, context);

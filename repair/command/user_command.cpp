@@ -69,6 +69,7 @@ void add_notes_of_process(std::string_view text, RunNotes& notes) {
     if (kind == "lacks-name") add_once(notes.modules_lacking_name, fields[1]);
     if (kind == "similar") std::tie(notes.missing_name, notes.similar_name) = std::tie(fields[1], fields[2]);
     notes.is_os_error = notes.is_os_error || kind == "os-error";
+    notes.is_network_error = notes.is_network_error || kind == "network-error";
     notes.was_stopped = notes.was_stopped || kind == "stopped";
     notes.was_busy = notes.was_busy || (kind == "stopped" && fields[1] == "busy");
   }

@@ -58,13 +58,16 @@ def hide(folder: str, names: "set[str]") -> None:
     find_spec, list_folder = finder.find_spec, os.listdir
     finder.find_spec = lambda name, target=None: None if name.lower() in stems else find_spec(name, target)  # type: ignore[method-assign]
 
-    def listdir(path: object = ".") -> object:
-        entries = list_folder(path)  # type: ignore[call-overload]
-        if isinstance(path, (str, os.PathLike)) and is_same_path(str(path), folder):
-            return [entry for entry in entries if entry.lower() not in names]
-        return entries
+    class Listdir:
+        """Before Python 3.11, pathlib keeps os.listdir in a class, where a function would become a method."""
 
-    os.listdir = listdir  # type: ignore[assignment]
+        def __call__(self, path: object = ".") -> object:
+            entries = list_folder(path)  # type: ignore[call-overload]
+            if isinstance(path, (str, os.PathLike)) and is_same_path(str(path), folder):
+                return [entry for entry in entries if entry.lower() not in names]
+            return entries
+
+    os.listdir = Listdir()  # type: ignore[assignment]
 
 
 def enter_trial(description: str) -> None:

@@ -189,12 +189,20 @@ def describe_missing_name(error: BaseException, objects: "list[tuple[object, str
             note("similar", asked.group(1), similar)
 
 
+def is_from_the_network(error: OSError) -> bool:
+    tops = {module.partition(".")[0] for module in modules_of(error)}
+    return isinstance(error, (ConnectionError, TimeoutError)) or bool(tops & {"requests", "socket", "ssl", "urllib"})
+
+
 def describe_failure() -> None:
     error, entry = getattr(sys, "last_value", None), getattr(sys, "last_traceback", None)
     if error is None:
         return
-    if any(isinstance(cause, OSError) for cause in (error, error.__cause__, error.__context__)):
+    causes = [cause for cause in (error, error.__cause__, error.__context__) if isinstance(cause, OSError)]
+    if causes:
         note("os-error")
+    if any(map(is_from_the_network, causes)):
+        note("network-error")
     while entry and entry.tb_next:
         entry = entry.tb_next
     objects = []

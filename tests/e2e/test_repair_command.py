@@ -69,6 +69,24 @@ def test_the_projects_own_package_is_put_on_the_path(project, wine):
     assert (reply["exit"], wine.run(*project.command).returncode) == (0, 0)
 
 
+def test_a_package_that_lacks_its_own_file_goes_back_and_the_trial_can_list_folders(project):
+    project.offer("graphs", "1.1", "import pathlib\nlist(pathlib.Path(__file__).parent.iterdir())")
+    project.offer("graphs", "2.0", "raise FileNotFoundError('Cannot find the C++ library')")
+    project.install("graphs")
+    project.write("train.py", "import graphs")
+    reply = project.repair()
+    assert (reply["exit"], project.versions()) == (0, ["graphs-1.1"]), reply
+
+
+def test_a_network_error_moves_no_package_even_during_an_import(project):
+    project.offer("hub", "1.0")
+    project.offer("hub", "2.0", "class Offline(ConnectionError): pass\nraise Offline('offline mode is enabled')")
+    project.install("hub")
+    project.write("train.py", "import hub")
+    reply = project.repair()
+    assert (reply["exit"], reply["attempts"], project.versions()) == (1, 0, ["hub-2.0"]), reply
+
+
 def test_a_misspelled_method_is_the_programs_own_bug(project):
     project.offer("gym", "0.25", OLD_GYM)
     project.offer("gym", "0.26", NEW_GYM)
