@@ -98,6 +98,11 @@ struct HealthTest : EngineFixture {
                    [this](const std::string& path) { return audience_of_environment(*engine, path); });
   }
 
+  void put_release_3_state(const std::string& name) {
+    std::ifstream file("tests/data/v3/state/" + name);
+    disk.put(join_path(kData, "state/" + name), std::string(std::istreambuf_iterator<char>(file), {}));
+  }
+
   void check_daily(const HealthProblems& problems, const std::vector<std::string>& shared = {}) {
     disk.put(join_path(kData, kDailyResultFile), daily_result_text({date, 0, problems, shared}));
     pass(0h);
@@ -285,11 +290,17 @@ TEST_F(HealthTest, EventsOutlastARestartWithTheirNumbersAndAudiences) {
   EXPECT_EQ(later.recent().back().number, reporter.recent().back().number + 1);
 }
 
+TEST_F(HealthTest, TheOverdueTimeThatRelease3StoredStillCounts) {
+  put_release_3_state("overdue-minutes.txt");
+  restart_keeper();
+  pass(0h);
+  EXPECT_TRUE(is_healthy());
+  pass(1h);
+  EXPECT_FALSE(is_healthy());
+}
+
 TEST_F(HealthTest, WhatRelease3StoredStillOpens) {
-  for (const std::string name : {"health.json", "announced.json", "events.json"}) {
-    std::ifstream file("tests/data/v3/state/" + name);
-    disk.put(join_path(kData, "state/" + name), std::string(std::istreambuf_iterator<char>(file), {}));
-  }
+  for (const char* name : {"health.json", "announced.json", "events.json"}) put_release_3_state(name);
   const DailyResult result = parse_daily_result(disk.text(join_path(kData, kDailyResultFile))).value();
   date = result.time;
   hardware.answering_gpus = 0;
