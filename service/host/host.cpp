@@ -289,12 +289,14 @@ class Host::Loop {
 
   HostState host_state() const {
     const bool is_looking_up =
-        (driver_lookup_.is_running() || state_lookup_.is_running() || account_lookup_.is_running()) &&
-        Clock::now() < started_ + kLongestStart;
+        (driver_lookup_.is_running() || account_lookup_.is_running()) && Clock::now() < started_ + kLongestStart;
+    const bool is_health_unreadable = is_machine_state_unreadable_ || state_lookup_.is_stuck();
+    // Until the first answer, an empty list of problems would look like a healthy machine.
+    const bool awaits_health = !machine_state_ && !is_health_unreadable;
     HostState state{.problems = volumes_.problems(),
-                    .is_starting = is_looking_up || keeper_.is_waiting_for_policy(),
+                    .is_starting = is_looking_up || awaits_health || keeper_.is_waiting_for_policy(),
                     .health = health_.health()};
-    if (is_machine_state_unreadable_) state.problems.emplace_back("The machine's health cannot be read.");
+    if (is_health_unreadable) state.problems.emplace_back("The machine's health cannot be read.");
     for (const std::optional<std::string>& problem :
          {keeper_.problem(), keeper_.publishing_problem(), saved_.problem(), machine_problem_}) {
       if (problem) state.problems.push_back(*problem);
