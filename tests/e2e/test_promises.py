@@ -218,7 +218,9 @@ def test_a_merge_counts_the_newest_of_a_host_by_the_clock_and_names_the_others(t
 
     write_report(earlier, f"{today - timedelta(days=2)}T01:00:00-05:00")
     result = linux_ctl("report", "--merge", earlier, later, "--json")
-    assert result.returncode == 0 and "a.json" in result.stderr
+    assert (result.returncode, result.stderr) == (0, "")
+    assert [file["file"] for file in json.loads(result.stdout)["superseded"]] == [str(earlier)]
+    assert "a.json" in linux_ctl("report", "--merge", earlier, later, "--csv", tmp_path / "fleet.csv").stderr
 
 
 def test_a_merge_overwrites_no_report_and_its_sheet_starts_no_formula_behind_a_semicolon(tmp_path):

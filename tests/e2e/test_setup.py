@@ -209,7 +209,13 @@ def test_a_lock_file_is_installed_as_it_is(project, index, wine):
 
 
 def test_an_admin_builds_a_shared_environment_and_no_package_gets_admin_rights(project, index, wine):
-    spy = f"import ctypes; open({project.log!r}, 'a').write(str(ctypes.windll.shell32.IsUserAnAdmin()))\n"
+    # Wine's IsUserAnAdmin also counts a deny-only group. A .pth file needs it all in one line.
+    spy = (
+        "import ctypes as c; api, group, is_admin = c.windll.advapi32, c.c_void_p(), c.c_int(); "
+        "assert api.ConvertStringSidToSidW('S-1-5-32-544', c.byref(group)); "
+        "assert api.CheckTokenMembership(None, group, c.byref(is_admin)); "
+        f"open({project.log!r}, 'a').write(str(is_admin.value))\n"
+    )
     index.offer("course", "1.0", files={"course/__init__.py": spy.encode(), "course.pth": spy.encode()})
     project.write({"requirements.txt": "course"})
     shared = r"C:\Program Files\Python environments\course"

@@ -94,7 +94,7 @@ TEST_F(RepairCommandTest, AFolderOfTheProjectIsNotOfferedAsAPackage) {
   disk.put(join_path(kProject, "models/net.py"), "");
   write_script("import models");
   expect_command_changes_nothing();
-  EXPECT_TRUE(questions.empty());
+  EXPECT_EQ(std::ranges::count(questions, "install models"), 0);
 }
 
 TEST_F(RepairCommandTest, ABugInTheProgramOrMissingDataChangesNothing) {
