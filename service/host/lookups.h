@@ -13,8 +13,9 @@
 
 namespace nvpe::win {
 
-// One lookup runs at a time. Its thread is never waited for, so one that hangs cannot keep the service from
-// stopping.
+// One lookup runs at a time. Only a thread that has answered is waited for, so one that hangs cannot keep the service
+// from stopping. None is detached before then: winpthreads can give the record of a detached thread that is just
+// ending to the next thread, which then spins or never starts.
 template <class Answer>
 class Lookup {
  public:
@@ -24,25 +25,25 @@ class Lookup {
   ~Lookup() {
     const std::scoped_lock lock(mailbox_->mutex);
     mailbox_->io = nullptr;
+    if (is_running()) thread_.detach();
   }
 
-  bool is_running() const { return is_running_; }
-  bool is_stuck() const { return is_running_ && Clock::now() - asked_ > std::chrono::minutes(1); }
+  bool is_running() const { return thread_.joinable(); }
+  bool is_stuck() const { return is_running() && Clock::now() - asked_ > std::chrono::minutes(1); }
 
   // Does nothing while an earlier lookup is running.
   void ask(std::function<Answer()> question) {
-    if (is_running_) return;
-    is_running_ = true;
+    if (is_running()) return;
     asked_ = Clock::now();
-    std::thread([this, mailbox = mailbox_, question = std::move(question)] {
+    thread_ = std::thread([this, mailbox = mailbox_, question = std::move(question)] {
       Answer answer = question();
       const std::scoped_lock lock(mailbox->mutex);
       if (mailbox->io == nullptr) return;
       boost::asio::post(*mailbox->io, [this, answer = std::move(answer)]() mutable {
-        is_running_ = false;
+        thread_.join();
         take_(std::move(answer));
       });
-    }).detach();
+    });
   }
 
  private:
@@ -53,7 +54,7 @@ class Lookup {
 
   std::shared_ptr<Mailbox> mailbox_ = std::make_shared<Mailbox>();
   std::function<void(Answer)> take_;
-  bool is_running_ = false;
+  std::thread thread_;
   Time asked_;
 };
 

@@ -2,6 +2,7 @@
 
 import html
 import json
+import os
 import re
 import shlex
 
@@ -264,3 +265,15 @@ def test_the_intune_script_prints_one_line_and_no_error(tmp_path):
     program.write_text("#!/bin/sh\necho Nothing needs attention.\n")
     program.chmod(0o755)
     assert detect() == (0, "Nothing needs attention.\n")
+
+
+def test_every_start_on_one_core_reads_the_machine(lab):
+    """Two lookups start one after the other. On one core, the first often ends just as the second begins."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        for _ in range(20):
+            assert lab.start().ask("status")["problems"] == []
+            lab.kill()
+    finally:
+        os.sched_setaffinity(0, cores)
