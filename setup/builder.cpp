@@ -142,7 +142,8 @@ void Builder::install_lock_file(const LockFile& lock) {
     const std::optional<std::string> own = context_.runner.find_program(words.front());
     if (own) context_.require_trust(Context::Trusted::folder, std::string(parent_of(*own)));
     install.path = own.value_or(install.path);
-    install.arguments = own ? Arguments(words.begin() + 1, words.end()) : Arguments{"tool", "run", "--no-config"};
+    install.arguments =
+        own ? Arguments(words.begin() + 1, words.end()) : Arguments{"tool", "run", "--quiet", "--no-config"};
     if (!own) add_all(install.arguments, words);
     install.variables["VIRTUAL_ENV"] = top_;
   }

@@ -33,6 +33,7 @@ Project project_to_set_up(const Context& context) {
   if (project.lock && project.lock->tool == LockFile::Tool::pixi)
     throw Failure(Exit::bad_usage, tr("pixi manages this project and its environment. Run: {command}",
                                       {{"command", shell_command("pixi install --frozen")}}));
+  if (project.python_series.empty()) project.python_series = wishes.python_of_code;
   return project;
 }
 

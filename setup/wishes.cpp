@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "python/catalog/packages.h"
 #include "python/catalog/project_lines.h"
+#include "python/installed/versions.h"
 #include "python/project/project_imports.h"
 #include "python/project/usable_requirements.h"
 
@@ -22,11 +23,10 @@ std::string loosened_range(const std::string& range) {
   return least.empty() || range == ">=" + least ? "" : ">=" + least;
 }
 
-void add_imported_packages(const Context& context, Wishes& wishes) {
-  const Request& request = context.request;
+void add_imported_packages(const Request& request, const ProjectImports& imports, Wishes& wishes) {
   if (request.script.empty() && !wishes.requirements.empty()) return;
   std::vector<std::string> added;
-  for (const std::string& name : imported_packages(context.disk, request.project, request.script)) {
+  for (const std::string& name : imports.packages) {
     const auto provides_it = [&](const ProjectRequirement& line) {
       return line.requirement.name == name || are_builds_of_one_package(line.requirement.name, name);
     };
@@ -39,6 +39,20 @@ void add_imported_packages(const Context& context, Wishes& wishes) {
   if (!added.empty())
     wishes.changes.push_back(
         tr("Add what the code imports and no file lists: {names}.", {{"names", joined(added, ", ")}}));
+}
+
+// Only where the requirements leave the choice open.
+void choose_tensorflow_1(Wishes& wishes) {
+  for (ProjectRequirement& line : wishes.requirements) {
+    Requirement& wanted = line.requirement;
+    if (!(wanted.name == "tensorflow" || are_builds_of_one_package(wanted.name, "tensorflow")) ||
+        !is_in_range("1.15.5", wanted.range) || !is_in_range("2.0.0", wanted.range))
+      continue;
+    wanted.range += formatted("{}{}", wanted.range.empty() ? "" : ",", kTensorflow1);
+    wishes.python_of_code = kPythonOfTensorflow1;
+  }
+  if (!wishes.python_of_code.empty())
+    wishes.changes.push_back(tr("Prefer TensorFlow 1, because the code uses names that TensorFlow 2 removed."));
 }
 
 }  // namespace
@@ -109,7 +123,9 @@ Wishes wishes_of(const Context& context, const std::string& python) {
     if (is_public_mirror(index.address))
       wishes.changes.push_back(tr("Use your own index instead of the mirror {address}.", {{"address", index.address}}));
   }
-  add_imported_packages(context, wishes);
+  const ProjectImports imports = read_imports(context.disk, context.request.project, context.request.script);
+  add_imported_packages(context.request, imports, wishes);
+  if (imports.needs_tensorflow_1) choose_tensorflow_1(wishes);
   for (const std::string_view tool : kToolsOfAnEnvironment) {
     const std::string name = name_in_requirement(tool);
     if (wishes.on(name) == nullptr) wishes.requirements.push_back({{name, std::string(tool.substr(name.size()))}, ""});

@@ -14,6 +14,7 @@ struct Wishes {
   std::vector<std::string> loosened{};  // as the project wrote them
   std::vector<std::string> left_out{};
   bool allows_prereleases = false;
+  std::string python_of_code{};  // if the code shows which Python it needs
 
   const Requirement* on(std::string_view name) const;
   Query query(const std::string& python, const std::string& as_of) const;

@@ -61,7 +61,7 @@ constexpr auto kModulesNamedAsPackages = std::to_array<std::string_view>({
     "accelerate", "addict", "aiofiles", "aiohttp", "albumentations", "altair", "apscheduler", "astropy", "audioread",
     "av", "basicsr", "bitsandbytes", "bokeh", "boto3", "cachetools", "cairosvg", "catboost", "cffi", "chardet",
     "chex", "click", "cloudpickle", "colorama", "coloredlogs", "colorlog", "configargparse", "ctranslate2", "cycler",
-    "dash", "dask", "decorator", "decord", "deprecated", "diffusers", "dill", "docopt", "dominate", "duckdb",
+    "dash", "dask", "decorator", "decord", "deprecated", "dgl", "diffusers", "dill", "docopt", "dominate", "duckdb",
     "easydict", "editdistance", "einops", "emoji", "encodec", "facexlib", "fairseq", "fastapi", "filelock",
     "filetype", "fire", "flask", "flax", "fsspec", "ftfy", "fvcore", "gdown", "gensim", "gfpgan", "glfw", "gradio",
     "graphviz", "gym", "gymnasium", "h5netcdf", "h5py", "httpx", "humanize", "hyperopt", "icecream", "imageio",

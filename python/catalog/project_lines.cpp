@@ -93,6 +93,17 @@ std::span<const std::string_view> usual_source_packages() { return kUsualSourceP
 
 bool needs_a_compiler(std::string_view name) { return is_listed_in(kCompiledPackages, name); }
 
+bool needs_tensorflow_1(std::span<const std::string_view> lines_of_a_module) {
+  static const Pattern removed(
+      R"(^(?:from|import) tensorflow\.contrib\b|(?<![\w.])tf\.(?:contrib|app|flags|placeholder|Session|)"
+      R"(InteractiveSession|set_random_seed|get_variable|variable_scope)\b)");
+  static const Pattern serves_both(R"(compat\.v1 as tf\b|\btf = .*compat\.v1\b|import v1 as tf\b|tf\.__version__)");
+  const auto has = [&](const Pattern& pattern) {
+    return std::ranges::any_of(lines_of_a_module, [&](std::string_view line) { return pattern.is_in(line); });
+  };
+  return has(removed) && !has(serves_both);
+}
+
 bool is_a_framework(std::string_view name) {
   return is_listed_in("torch torchvision tensorflow tensorflow-gpu tensorflow-cpu jax jaxlib paddlepaddle* mxnet*",
                       name);

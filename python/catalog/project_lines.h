@@ -39,6 +39,11 @@ std::span<const std::string_view> usual_source_packages();
 // Without a wheel, it needs a compiler.
 bool needs_a_compiler(std::string_view name);
 
+// TensorFlow 2 dropped these names, and no later Python than 3.7 has wheels of the releases before it.
+constexpr std::string_view kTensorflow1 = "<2";
+constexpr std::string_view kPythonOfTensorflow1 = "3.7";
+bool needs_tensorflow_1(std::span<const std::string_view> lines_of_a_module);
+
 // Without it, the project cannot train.
 bool is_a_framework(std::string_view name);
 // Constraints on the tools that build the source packages of that day, which later releases of the tools reject.

@@ -1,7 +1,6 @@
 #include "python/project/project_imports.h"
 
 #include <algorithm>
-#include <set>
 
 #include "core/base/encoding.h"
 #include "core/base/lists.h"
@@ -10,6 +9,7 @@
 #include "core/base/pattern.h"
 #include "core/base/text.h"
 #include "python/catalog/module_names.h"
+#include "python/catalog/project_lines.h"
 #include "python/installed/lookup.h"
 #include "python/installed/requirements.h"
 
@@ -19,20 +19,27 @@ namespace {
 constexpr std::size_t kMostSourceFiles = 2000;
 constexpr std::size_t kLargestSourceFile = 1 << 20;
 
-// "from a import b, c" gives a, a.b and a.c, since b and c may be modules.
-std::vector<std::string> modules_imported_in(std::string_view source) {
-  static const Pattern from(R"(^from\s+([\w.]+)\s+import\b(.*))");
-  std::vector<std::string> modules;
+// Without comments and docstrings.
+std::vector<std::string_view> code_lines(std::string_view source) {
+  std::vector<std::string_view> lines;
   bool is_in_string = false;
-  for (std::string_view line : split(source, "\r\n")) {
-    const bool is_code = !is_in_string;
+  for (const std::string_view line : split(source, "\r\n")) {
+    if (!is_in_string) lines.push_back(line.substr(0, line.find_first_of("#;")));
     for (const char* quotes : {R"(""")", "'''"}) {
       for (std::size_t at = line.find(quotes); at != std::string_view::npos; at = line.find(quotes, at + 3))
         is_in_string = !is_in_string;
     }
-    line = line.substr(0, line.find_first_of("#;"));
+  }
+  return lines;
+}
+
+// "from a import b, c" gives a, a.b and a.c, since b and c may be modules.
+std::vector<std::string> modules_imported_in(const std::vector<std::string_view>& lines) {
+  static const Pattern from(R"(^from\s+([\w.]+)\s+import\b(.*))");
+  std::vector<std::string> modules;
+  for (const std::string_view line : lines) {
     const std::optional<Groups> groups = line.starts_with("from") ? from.find(line) : std::nullopt;
-    if (!is_code || !(groups || line.starts_with("import "))) continue;
+    if (!groups && !line.starts_with("import ")) continue;
     std::string parent(groups ? groups->at(1) : "");
     if (groups) modules.push_back(parent);
     if (groups && !parent.ends_with('.')) parent += '.';
@@ -53,14 +60,16 @@ class ImportWalk {
     if (seen_.size() < kMostSourceFiles && exists(disk_, path) && seen_.insert(path).second) queue_.push_back(path);
   }
 
-  std::vector<std::string> run() {
+  ProjectImports run() {
     while (!queue_.empty()) {
       const std::string file = std::move(queue_.back());
       queue_.pop_back();
-      for (const std::string& module : modules_imported_in(decoded_text(peek_text(disk_, file, kLargestSourceFile))))
-        follow(file, module);
+      const std::string source = decoded_text(peek_text(disk_, file, kLargestSourceFile));
+      const std::vector<std::string_view> lines = code_lines(source);
+      for (const std::string& module : modules_imported_in(lines)) follow(file, module);
+      if (contains(source, "tensorflow") && needs_tensorflow_1(lines)) found_.needs_tensorflow_1 = true;
     }
-    return {packages_.begin(), packages_.end()};
+    return found_;
   }
 
  private:
@@ -81,7 +90,7 @@ class ImportWalk {
         return add_modules(root, names);
     }
     if (const std::string_view package = distribution_with(names.front()); !package.empty())
-      packages_.insert(normal_name(package));
+      found_.packages.insert(normal_name(package));
   }
 
   void add_modules(std::string path, const std::vector<std::string_view>& names) {
@@ -96,12 +105,12 @@ class ImportWalk {
   std::vector<std::string> roots_;
   PathSet seen_;
   std::vector<std::string> queue_;
-  std::set<std::string> packages_;
+  ProjectImports found_;
 };
 
 }  // namespace
 
-std::vector<std::string> imported_packages(Disk& disk, const std::string& folder, const std::string& script) {
+ProjectImports read_imports(Disk& disk, const std::string& folder, const std::string& script) {
   std::vector<std::string> roots{folder, join_path(folder, "src")};
   if (!script.empty()) roots.emplace(roots.begin(), parent_of(script));
   ImportWalk walk(disk, roots);

@@ -62,7 +62,7 @@ void ProjectReader::read_requirements(const std::string& file, bool is_constrain
 }
 
 void ProjectReader::read_line(const std::string& file, std::string_view line, bool is_constraint) {
-  static const Pattern exported_by_conda(R"(^[\w.-]+=[\w.*+!]+=\w+$)");
+  static const Pattern exported_by_conda(R"(^[\w.-]+=[\w.*+!]+=[\w.+]+$)");
   line = without_comment(line);
   if (line.empty()) return;
   if (line.starts_with('-')) return read_option(file, line, is_constraint);

@@ -91,7 +91,8 @@ def test_the_program_that_stays_has_not_loaded_the_window_system(scene):
 def test_a_click_opens_the_console_on_that_environment(wine, agent, scene):
     window = wait_until(lambda: agent.eval(FIND_ICONS_WINDOW))
     agent.eval(f"ctypes.windll.user32.PostMessageW({window}, {ICON_MESSAGE}, 0, {BALLOON_CLICK})")
-    assert wait_until(lambda: [line for line in wine.command_lines() if line[1:] == ["menu", scene.broken.folder]])
+    # With no display, the console closes at once.
+    assert wait_until(lambda: ["menu", scene.broken.folder] in [line[1:] for line in wine.command_lines()], interval=0)
     wait_until(lambda: not agent.eval(FIND_ICONS_WINDOW))
 
 

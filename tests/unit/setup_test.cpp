@@ -111,6 +111,25 @@ TEST_F(SetupChoices, InAConflictTheFrameworkKeepsItsPin) {
   EXPECT_EQ(lines(wanted), "tensorflow==2.3.0 numpy setuptools<81");
 }
 
+TEST_F(SetupChoices, CodeForTensorflow1GetsItUnlessTheRequirementsDecide) {
+  const auto with_code = [&](const std::string& code, const std::string& requirements) {
+    disk.put(R"(D:\work\train.py)", code);
+    return lines(wishes(requirements));
+  };
+  const std::string old = "import tensorflow as tf\nx = tf.placeholder(tf.float32)\n";
+  EXPECT_EQ(with_code(old, "tensorflow>=1.11"), "tensorflow>=1.11,<2 setuptools<81");
+  EXPECT_EQ(wishes("").python_of_code, "3.7");
+  EXPECT_EQ(with_code(old, "tensorflow==2.3.0"), "tensorflow==2.3.0 setuptools<81");
+  EXPECT_EQ(with_code("from tensorflow.contrib import slim\n", ""), "tensorflow<2 setuptools<81");
+  for (const char* code : {"import tensorflow.compat.v1 as tf\ntf.placeholder(1)\n",
+                           "import tensorflow as tf\ntf.compat.v1.Session()  # was tf.Session\n"})
+    EXPECT_EQ(with_code(code, "tensorflow"), "tensorflow setuptools<81") << code;
+}
+
+TEST_F(SetupChoices, ALineThatCondaExportedMayHaveDotsInItsBuild) {
+  EXPECT_EQ(lines(wishes("pytorch=1.4.0=py3.7_cuda10.1.243_cudnn7.6.3_0\n")), "torch==1.4.0 setuptools<81");
+}
+
 TEST_F(SetupChoices, TorchKeepsItsReleaseWhereThatRunsOnTheCard) {
   const setup::Wishes wanted = wishes("torch==1.12.1\n");
   const setup::Resolution resolved{{{"torch", "1.12.1"}}};
