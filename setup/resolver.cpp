@@ -36,6 +36,7 @@ Refusal refusal_in(const repair::ToolOutput& ended) {
   static const Pattern mention(R"((?:[Bb]ecause|and|require|requires|on|of|that) ([A-Za-z0-9][\w.-]*\w))");
   static const Pattern absent(
       R"((?:[Bb]ecause|and|of) ([A-Za-z0-9][\w.-]*\w)\S* (?:ha(?:s|ve) no (?:usable )?wheels|was not found))");
+  static const Pattern withdrawn(R"(there are no versions of ([A-Za-z0-9][\w.-]*\w))");
   static const Pattern wheels_required(R"(Wheels are required for `([\w.-]+)`)");
   static const Pattern source_required(R"(A source distribution is required for `([\w.-]+)`)");
   static const Pattern failed_build(R"(Failed to (?:download and )?build `([\w.-]+))");
@@ -43,9 +44,11 @@ Refusal refusal_in(const repair::ToolOutput& ended) {
   const std::string text = joined(Arguments(words.begin(), words.end()), " ");
   const std::size_t start = text.find("Because ");
   const std::string cause = start == std::string::npos ? "" : text.substr(start, text.find(" hint:", start) - start);
+  std::set<std::string> unavailable = set_matching(absent, cause);
+  unavailable.merge(set_matching(withdrawn, cause));
   return {cause.empty() ? ended.failure : tr("uv says: {reason}", {{"reason", shortened(cause, 400)}}),
           names_matching(mention, cause),
-          set_matching(absent, cause),
+          std::move(unavailable),
           set_matching(wheels_required, text),
           set_matching(source_required, text),
           set_matching(failed_build, text)};

@@ -102,6 +102,13 @@ TEST_F(SetupChoices, APinGivesWayStepByStepAndAFrameworkIsNeverLeftOut) {
   EXPECT_EQ(wanted.left_out, std::vector<std::string>{"nowhere"});
 }
 
+TEST_F(SetupChoices, APackageWhoseReleasesWereAllDeletedIsLeftOut) {
+  setup::Wishes wanted = wishes("gone\n");
+  EXPECT_TRUE(
+      wanted.give_way_to(refusal("Because there are no versions of gone and you require gone, we can conclude")));
+  EXPECT_EQ(wanted.left_out, std::vector<std::string>{"gone"});
+}
+
 TEST_F(SetupChoices, InAConflictTheFrameworkKeepsItsPin) {
   setup::Wishes wanted = wishes("tensorflow==2.3.0\nnumpy==1.21.0\n");
   const setup::Refusal conflict = refusal(
