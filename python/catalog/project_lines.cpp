@@ -93,6 +93,8 @@ std::span<const std::string_view> usual_source_packages() { return kUsualSourceP
 
 bool needs_a_compiler(std::string_view name) { return is_listed_in(kCompiledPackages, name); }
 
+bool has_optional_native_code(std::string_view name) { return is_listed_in("markupsafe pyyaml wrapt", name); }
+
 bool needs_tensorflow_1(std::span<const std::string_view> lines_of_a_module) {
   static const Pattern removed(
       R"(^(?:from|import) tensorflow\.contrib\b|(?<![\w.])tf\.(?:contrib|app|flags|placeholder|Session|)"

@@ -38,6 +38,8 @@ constexpr std::string_view kFirstDayOfTorchOnWindows = "2021-03-31";
 std::span<const std::string_view> usual_source_packages();
 // Without a wheel, it needs a compiler.
 bool needs_a_compiler(std::string_view name);
+// Its wheels have native code, which a build without a compiler leaves out.
+bool has_optional_native_code(std::string_view name);
 
 // TensorFlow 2 dropped these names, and no later Python than 3.7 has wheels of the releases before it.
 constexpr std::string_view kTensorflow1 = "<2";

@@ -52,10 +52,17 @@ bool is_changed_call(const EndingError& error) {
   return is_one_of<std::string>(error.type, {"TypeError", "ValueError"}) && words.is_in(error.message);
 }
 
+// These are what a package says about a feature that an earlier release had.
+bool is_retired_feature(const EndingError& error) {
+  static const Pattern words(
+      R"(\b(?:is|are|was|were|been) (?:deprecated|removed|renamed)\b|\bno longer\b|Argument\(s\) not recognized)");
+  return words.is_in(error.message);
+}
+
 Leads::Fault fault_of_error(const EndingError& error, const RunNotes& notes) {
   const Blame blame = blame_for(error.frames);
   // A file that a package lacks while it is imported is one of its own.
-  if (blame.is_on_package() && blame.is_importing) return Leads::Fault::environment;
+  if (blame.is_on_package() && (blame.is_importing || is_retired_feature(error))) return Leads::Fault::environment;
   if (error.type.empty() || is_about_input(error, notes)) return Leads::Fault::input;
   const bool involves_package = blame.is_on_package() || !notes.modules_on_line.empty();
   const bool is_plain_mistake = is_one_of<std::string>(

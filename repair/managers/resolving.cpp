@@ -4,6 +4,7 @@
 
 #include "core/base/lists.h"
 #include "core/base/versions.h"
+#include "python/catalog/project_lines.h"
 
 namespace nvpe::repair {
 namespace {
@@ -66,7 +67,7 @@ Question question_with_met_pins(const Wish& wish, const ExaminedEnvironment& exa
 std::vector<std::string> native_packages(const ExaminedEnvironment& examined) {
   std::vector<std::string> names;
   for (const Distribution& package : examined.distributions) {
-    if (!package.libraries.empty()) add_once(names, package.name);
+    if (!package.libraries.empty() && !has_optional_native_code(package.name)) add_once(names, package.name);
   }
   return names;
 }

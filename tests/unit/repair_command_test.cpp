@@ -6,6 +6,7 @@
 #include "core/base/failure.h"
 #include "repair/command/older_releases.h"
 #include "repair/managers/index_settings.h"
+#include "repair/managers/resolving.h"
 #include "tests/support/command_fixture.h"
 
 namespace nvpe::testing {
@@ -122,6 +123,28 @@ TEST_F(RepairCommandTest, AMisusedPackageCostsTwoRunsAtMost) {
   };
   EXPECT_EQ(expect_command_changes_nothing().leads.fault, Fault::unclear);
   EXPECT_EQ(runs(), 2U);
+}
+
+TEST_F(RepairCommandTest, AFeatureThatAPackageCallsRetiredIsSearchedForInItsOlderReleases) {
+  install_hub();
+  for (const char* error :
+       {"hub.error.DeprecatedEnv: Version v0 is deprecated.", "ValueError: Argument(s) not recognized: lr"}) {
+    programs.started.clear();
+    programs.intercept = [&](const Program& program) -> std::optional<FakePrograms::Reply> {
+      if (!is_command(program)) return std::nullopt;
+      if (is_in_trial(program)) disk.put(join_path(parent_of(program.variables.at("NVPE_TRIAL")), "entered"), "");
+      return failure(error, "  File \"D:\\venv\\Lib\\site-packages\\hub\\__init__.py\", line 1, in load\n    x\n");
+    };
+    EXPECT_EQ(expect_command_changes_nothing().leads.fault, Fault::environment) << error;
+    EXPECT_GT(runs(), 3U) << error;
+  }
+}
+
+TEST_F(RepairCommandTest, OnlyAPackageThatNeedsNoCompilerMayComeAsSource) {
+  install(wheel_of("pyyaml", "6.0", {{"yaml/__init__.py", ""}, {"yaml/_yaml.pyd", ""}}));
+  install(wheel_of("fast", "1.0", {{"fast/__init__.py", ""}, {"fast/core.pyd", ""}}));
+  const auto names = [](const repair::Context& context) { return repair::native_packages(context.original.examined); };
+  EXPECT_EQ(with_context(names), std::vector<std::string>{"fast"});
 }
 
 TEST_F(RepairCommandTest, AFailureThatDoesNotComeAgainMovesNothing) {
