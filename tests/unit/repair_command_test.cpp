@@ -143,8 +143,9 @@ TEST_F(RepairCommandTest, AFeatureThatAPackageCallsRetiredIsSearchedForInItsOlde
 TEST_F(RepairCommandTest, OnlyAPackageThatNeedsNoCompilerMayComeAsSource) {
   install(wheel_of("pyyaml", "6.0", {{"yaml/__init__.py", ""}, {"yaml/_yaml.pyd", ""}}));
   install(wheel_of("fast", "1.0", {{"fast/__init__.py", ""}, {"fast/core.pyd", ""}}));
-  const auto names = [](const repair::Context& context) { return repair::native_packages(context.original.examined); };
-  EXPECT_EQ(with_context(names), std::vector<std::string>{"fast"});
+  const auto inspect = [](const std::string&) { return Outcome{.state = State::no_fatbin}; };
+  const ExaminedEnvironment examined(disk, inspect, machine, FakeEnvironment::kTop);
+  EXPECT_EQ(repair::native_packages(examined), std::vector<std::string>{"fast"});
 }
 
 TEST_F(RepairCommandTest, AFailureThatDoesNotComeAgainMovesNothing) {
