@@ -94,8 +94,9 @@ using ServiceHandle = Owned<SC_HANDLE, CloseServiceHandle>;
 
 ServiceHandle open_service() {
   const ServiceHandle manager(OpenSCManagerW(nullptr, nullptr, SC_MANAGER_CONNECT));
-  ServiceHandle service(manager ? OpenServiceW(manager.get(), kServiceName, SERVICE_CHANGE_CONFIG | SERVICE_START)
-                                : nullptr);
+  ServiceHandle service(
+      manager ? OpenServiceW(manager.get(), kServiceName, SERVICE_CHANGE_CONFIG | SERVICE_START | SERVICE_QUERY_STATUS)
+              : nullptr);
   check(service, "open", "the service");
   return service;
 }
@@ -155,6 +156,20 @@ Ending run_logged(MSIHANDLE session, const std::string& program, std::wstring co
   return ending;
 }
 
+// The uninstall has just told it to stop, and it cannot be started until it has done so.
+void start_service() {
+  constexpr int kMostTries = 60;
+  const auto service = open_service();
+  SERVICE_STATUS status{};
+  for (int tries = 0; tries < kMostTries; ++tries) {
+    check(QueryServiceStatus(service.get(), &status), "query", "the service");
+    if (status.dwCurrentState == SERVICE_RUNNING) return;
+    if (status.dwCurrentState == SERVICE_STOPPED) StartServiceW(service.get(), 0, nullptr);
+    Sleep(500);
+  }
+  throw std::runtime_error("the service does not start");
+}
+
 // The service then keeps trying, and patches nothing again. Returns a sentence on the result.
 std::string stay_in_restore_mode() {
   try {
@@ -163,7 +178,7 @@ std::string stay_in_restore_mode() {
     replace_settings(
         rewritten_settings_file(read_trusted_file(settings_path()).value_or(""), change, platform::variable));
     // Rolling back the uninstall starts it only if it was running.
-    StartServiceW(open_service().get(), 0, nullptr);
+    start_service();
     if (resolve_settings(change, platform::variable, platform::read_policy()).settings.mode != Mode::restore)
       return "Group Policy sets the mode, so the service may patch the files again. Set that policy to restore.";
     return "The service is now in restore mode, and restores each file as soon as it can.";
