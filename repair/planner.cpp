@@ -142,7 +142,24 @@ bool Planner::add_wheels(PackageRequest& request, Plan& plan) {
   std::optional<PackageChanges> resolved = least_changes(*installer, wish, examined_);
   wish.may_build = !resolved && purpose_ == Purpose::command;
   if (wish.may_build) resolved = least_changes(*installer, wish, examined_);
-  return resolved && add_resolved(*resolved, Source::index, request, plan);
+  if (!resolved) return false;
+  for (const PackageChange& change : *resolved) {
+    if (settles_for_prerelease(change, wish, *installer))
+      return managers_.tools.refuse(tr("Only a pre-release of {package} would fit.", {{"package", change.name}}));
+  }
+  return add_resolved(*resolved, Source::index, request, plan);
+}
+
+// A resolver escapes a conflict so. TensorFlow's release candidates take keras-nightly, which overwrites any keras.
+bool Planner::settles_for_prerelease(const PackageChange& change, const Wish& wish, WheelInstaller& installer) const {
+  if (!Version::parse(change.to).is_prerelease()) return false;
+  const auto wanted = std::ranges::find(wish.wanted, change.name, name_in_requirement);
+  if (wanted == wish.wanted.end()) {
+    const Distribution* present = examined_.distribution(change.name);
+    return present != nullptr && !Version::parse(present->version).is_prerelease();
+  }
+  const std::optional<PackageChanges> alone = installer.resolve({.requirements = {*wanted}, .is_exact = true});
+  return alone && alone->size() == 1 && !Version::parse(alone->front().to).is_prerelease();
 }
 
 bool Planner::add_reinstalls(const PackageRequest& request, Plan& plan) {

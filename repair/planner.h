@@ -37,6 +37,7 @@ class Planner {
   bool add_wheels(PackageRequest& request, Plan& plan);
   bool add_reinstalls(const PackageRequest& request, Plan& plan);
   bool add_resolved(const PackageChanges& resolved, Source source, PackageRequest& request, Plan& plan);
+  bool settles_for_prerelease(const PackageChange& change, const Wish& wish, WheelInstaller& installer) const;
   const Distribution* condas(const std::string& name) const;
 
   Managers& managers_;

@@ -39,7 +39,7 @@ void CommandConsole::show_first_run(const CommandRun& run) {
 void CommandConsole::show_changed_files(const std::vector<std::string>& changed) {
   if (!changed.empty())
     console_.answer().say(
-        tr("The command has changed or deleted these files: {paths}", {{"paths", some_of(changed, 10)}}),
+        tr("These files were changed or deleted while the command ran: {paths}", {{"paths", some_of(changed, 10)}}),
         Tone::warning);
 }
 

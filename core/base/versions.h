@@ -18,6 +18,7 @@ class Version {
   static Version parse(std::string_view text);
 
   bool is_known() const { return !numbers_.empty(); }
+  bool is_prerelease() const { return stage_ != Stage::release || development_; }
   const std::vector<int>& numbers() const { return numbers_; }
   // Zero past the last number.
   int operator[](std::size_t index) const { return index < numbers_.size() ? numbers_[index] : 0; }
@@ -45,7 +46,6 @@ class Version {
   };
 
   bool read_suffixes(std::string_view text);
-  bool is_prerelease() const { return stage_ != Stage::release || development_; }
   bool starts_with(const Version& prefix, std::size_t length) const;
   bool meets_clause(std::string_view comparison, const Version& bound, bool is_prefix) const;
   bool meets_all(std::string_view range, bool by_release) const;

@@ -6,6 +6,7 @@
 #include "core/base/lists.h"
 #include "core/base/path.h"
 #include "diagnose/confirm/confirm.h"
+#include "python/installed/python.h"
 #include "repair/command/command_search.h"
 #include "repair/command/leads.h"
 
@@ -150,7 +151,13 @@ CommandRun CommandJudge::run_and_read(const Subject& subject, const Findings& fo
 
 std::set<std::string> CommandJudge::harm_in(const Subject& subject, const Findings& found) {
   std::set<std::string> harmed;
-  for (const ImportCheck& failed : guard_->newly_failing(subject)) harmed.insert(failed.package);
+  const ExaminedEnvironment& examined = subject.context.examined;
+  for (const ImportCheck& failed : guard_->newly_failing(subject)) {
+    // Another release may have other modules. If a package needs the one that went, that package fails too.
+    const bool is_not_in_release = examined.distribution(failed.package) != nullptr &&
+                                   !has_module(subject.context.disk, examined.python, failed.modules.front());
+    if (!is_not_in_release) harmed.insert(failed.package);
+  }
   for (const Finding& finding : found) {
     const bool is_new = std::ranges::count(first_found_, finding.identity(), &Finding::identity) == 0;
     if (is_new && keeps_from_the_gpu(finding) && !subject.context.gpus.empty())

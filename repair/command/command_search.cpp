@@ -1,6 +1,7 @@
 #include "repair/command/command_search.h"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 
 #include "core/base/text.h"
@@ -15,6 +16,7 @@ constexpr int kRunsKeptForAllDated = 2;
 constexpr int kMostOlderReleases = 4;  // of one package for one failure
 constexpr int kMostNearerReleases = 2;
 constexpr int kMostLookUps = 12;
+constexpr int kMostGuessesOnDetour = 2;
 
 Version next_series(const Version& release) { return {release[0], release[1] + 1}; }
 
@@ -48,9 +50,16 @@ bool CommandSearch::follow_up(const Attempt& attempt, bool is_setback) {
 
 // If it also fails with the packages that it was written for, the fault is the program's.
 bool CommandSearch::try_once_as_it_was(Base& base) {
-  Goal goal = goal_for(releases_.dated(base.run().leads.suspects), base.run());
-  for (const Goal& stated : base.run().leads.stated) goal = combined(stated, goal);
-  return try_goal(base, goal);
+  const Leads& leads = base.run().leads;
+  const auto step_back = [&](PackageRequest request) {
+    Goal goal = goal_for(std::move(request), base.run());
+    for (const Goal& stated : leads.stated) goal = combined(stated, goal);
+    return take_step(base, goal);
+  };
+  Step step = step_back(releases_.dated(leads.suspects));
+  // Those releases may be too old for this Python.
+  if (!step.attempt) step = step_back(releases_.previous_majors(leads.suspects));
+  return go_on_from(base, step);
 }
 
 bool CommandSearch::try_stated(Base& base) {
@@ -66,17 +75,20 @@ bool CommandSearch::try_other_versions(Base& base) {
   const CommandRun& failed = base.run();
   const Leads& leads = failed.leads;
   if (leads.suspects.empty() && leads.guesses.empty()) return true;
+  std::map<std::string, Effect> dated;
   for (const Suspect& suspect : leads.suspects) {
-    if (has_runs_to_spare() && !try_goal(base, goal_for(releases_.dated({suspect}), failed))) return false;
+    const Step step = has_runs_to_spare() ? take_step(base, goal_for(releases_.dated({suspect}), failed)) : Step{};
+    dated[suspect.name] = step.effect;
+    if (!go_on_from(base, step)) return false;
   }
   const std::size_t first_few = std::min<std::size_t>(leads.suspects.size(), base.is_setback ? 0 : 1);
   for (const Suspect& suspect : leads.suspects | std::views::take(first_few)) {
-    if (!try_older_releases(base, suspect)) return false;
+    if (!try_older_releases(base, suspect, dated.at(suspect.name))) return false;
   }
   for (const Goal& guess : leads.guesses | std::views::take(base.is_setback ? 1 : leads.guesses.size())) {
     if (has_runs_to_spare() && !try_goal(base, guess)) return false;
   }
-  if (!base.is_setback && !std::exchange(has_tried_all_dated_, true)) {
+  if (!base.is_setback && runs_kept_from_detour_ == 0 && !std::exchange(has_tried_all_dated_, true)) {
     Goal all{releases_.all_dated()};
     for (const std::string& wanted : all.request.wanted)
       all.reasons[name_in_requirement(wanted)] =
@@ -84,14 +96,17 @@ bool CommandSearch::try_other_versions(Base& base) {
     if (!try_goal(base, all)) return false;
   }
   for (const Suspect& suspect : leads.suspects | std::views::drop(first_few)) {
-    if (!base.is_setback && !try_older_releases(base, suspect)) return false;
+    if (!base.is_setback && !try_older_releases(base, suspect, dated.at(suspect.name))) return false;
   }
   return true;
 }
 
-bool CommandSearch::try_older_releases(Base& base, const Suspect& suspect) {
-  const std::string dated = releases_.at_project_date(suspect.name).value_or(suspect.version);
-  OlderReleases older(std::min(Version::parse(dated), Version::parse(suspect.version)));
+bool CommandSearch::try_older_releases(Base& base, const Suspect& suspect, Effect dated) {
+  const Version installed = Version::parse(suspect.version);
+  const Version then = Version::parse(releases_.at_project_date(suspect.name).value_or(suspect.version));
+  OlderReleases older(dated == Effect::none ? std::min(then, installed) : installed);
+  // That release is too old for this environment, so the one that works lies between the two.
+  if (dated == Effect::other_error && then < installed) older.raise_floor(next_series(then));
   Step best;
   int runs = 0;
   int last_run = kMostOlderReleases;
@@ -123,12 +138,7 @@ bool CommandSearch::try_older_releases(Base& base, const Suspect& suspect) {
 bool CommandSearch::try_goal(Base& base, const Goal& goal) { return go_on_from(base, take_step(base, goal)); }
 
 bool CommandSearch::go_on_from(const Base& base, const Step& step) {
-  if (step.effect == Effect::other_error) {
-    const CommandRun& ended = *step.attempt->health.command();
-    const bool is_setback = ended.place_from(base.run()) == CommandRun::Place::earlier;
-    if (!(is_setback && base.is_setback && ended.leads.stated.empty()) && !follow_up(*step.attempt, is_setback))
-      return false;
-  }
+  if (step.effect == Effect::other_error && !follow_other_error(base, *step.attempt)) return false;
   if (step.effect != Effect::further) return steps_.runs_left() > 0 && !steps_.must_stop();
   if (!is_harmless(*step.attempt)) return undo_harm(*step.attempt);
   const CommandRun& furthest = *(advances_.empty() ? start_ : advances_.back()).health.command();
@@ -136,8 +146,22 @@ bool CommandSearch::go_on_from(const Base& base, const Step& step) {
   if (!step.attempt->health.command()->is_further_than(furthest))
     return step.attempt->health.command()->fails_like(furthest) || follow_up(*step.attempt, true);
   advances_.push_back(*step.attempt);
+  runs_kept_from_detour_ = 0;
   follow_up(*step.attempt, false);
   return false;
+}
+
+// A wrong guess leads to errors of its own, and they must not use up the runs that the next guess needs.
+bool CommandSearch::follow_other_error(const Base& base, const Attempt& attempt) {
+  const CommandRun& ended = *attempt.health.command();
+  const bool is_setback = ended.place_from(base.run()) == CommandRun::Place::earlier;
+  if (is_setback && base.is_setback && ended.leads.stated.empty()) return true;
+  const int kept_before = runs_kept_from_detour_;
+  if (attempt.plan.goal.request.is_guess)
+    runs_kept_from_detour_ = std::max(kept_before, steps_.runs_left() - kMostGuessesOnDetour);
+  const bool goes_on = follow_up(attempt, is_setback);
+  runs_kept_from_detour_ = kept_before;
+  return goes_on;
 }
 
 // The command is content, but another package no longer works. It may do so in a release of the same time.
@@ -185,7 +209,8 @@ CommandSearch::Step CommandSearch::take_step(const Base& base, Plan plan) {
 }
 
 bool CommandSearch::has_runs_to_spare() const {
-  return steps_.runs_left() > (context_.project.date && !has_tried_all_dated_ ? kRunsKeptForAllDated : 0);
+  const int kept_for_all_dated = context_.project.date && !has_tried_all_dated_ ? kRunsKeptForAllDated : 0;
+  return steps_.runs_left() > std::max(kept_for_all_dated, runs_kept_from_detour_);
 }
 
 }  // namespace nvpe::repair

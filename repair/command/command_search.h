@@ -48,9 +48,11 @@ class CommandSearch {
   bool try_once_as_it_was(Base& base);
   bool try_stated(Base& base);
   bool try_other_versions(Base& base);
-  bool try_older_releases(Base& base, const Suspect& suspect);
+  // `dated` is what its release of the project's date did.
+  bool try_older_releases(Base& base, const Suspect& suspect, Effect dated);
   bool try_goal(Base& base, const Goal& goal);
   bool go_on_from(const Base& base, const Step& step);
+  bool follow_other_error(const Base& base, const Attempt& attempt);
   bool undo_harm(const Attempt& attempt);
 
   Step take_step(Base& base, const Goal& goal);
@@ -65,6 +67,7 @@ class CommandSearch {
   std::vector<Attempt> advances_;  // each got further than the one before
   std::set<std::vector<std::string>> tried_;
   bool has_tried_all_dated_ = false;
+  int runs_kept_from_detour_ = 0;  // while the error that a guess led to is followed up
 };
 
 }  // namespace nvpe::repair

@@ -53,6 +53,18 @@ PackageRequest Releases::dated(const std::vector<Suspect>& suspects) {
   return request;
 }
 
+PackageRequest Releases::previous_majors(const std::vector<Suspect>& suspects) {
+  PackageRequest request{.is_guess = true};
+  for (const Suspect& suspect : context_.project.date ? suspects : std::vector<Suspect>{}) {
+    const int major = Version::parse(suspect.version)[0];
+    const std::optional<std::string> then = at_project_date(suspect.name);
+    if (major == 0 || (then && Version::parse(*then)[0] >= major)) continue;
+    if (const std::optional<std::string> release = below(suspect.name, {major, 0}, {}))
+      request.wanted.push_back(requirement_for(suspect, *release));
+  }
+  return request;
+}
+
 std::vector<std::string> Releases::chosen_packages() const {
   const ExaminedEnvironment& examined = context_.original.examined;
   std::vector<std::string> chosen;

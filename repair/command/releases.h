@@ -23,6 +23,8 @@ class Releases {
   static std::string requirement_for(const Suspect& suspect, const std::string& release);
   // Those of the suspects that were in another release at the project's date.
   PackageRequest dated(const std::vector<Suspect>& suspects);
+  // Those that have had a new major version since that date, each in the last release before it.
+  PackageRequest previous_majors(const std::vector<Suspect>& suspects);
   // Every installed package that is newer than it would have been at the project's date.
   PackageRequest all_dated();
 

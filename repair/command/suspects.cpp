@@ -61,6 +61,8 @@ bool is_retired_feature(const EndingError& error) {
 
 Leads::Fault fault_of_error(const EndingError& error, const RunNotes& notes) {
   const Blame blame = blame_for(error.frames);
+  // NLTK raises a plain LookupError for data that must be downloaded first.
+  if (error.type == "LookupError") return Leads::Fault::input;
   // A file that a package lacks while it is imported is one of its own.
   if (blame.is_on_package() && (blame.is_importing || is_retired_feature(error))) return Leads::Fault::environment;
   if (error.type.empty() || is_about_input(error, notes)) return Leads::Fault::input;

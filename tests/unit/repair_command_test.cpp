@@ -54,6 +54,62 @@ TEST_F(RepairCommandTest, WithNoDateItStepsBackAndThenBisects) {
   EXPECT_LE(runs(), 12U);
 }
 
+TEST_F(RepairCommandTest, WhenTheDatedReleaseIsTooOldALaterOneIsFound) {
+  for (int minor = 1; minor <= 40; ++minor)
+    minor == 40 ? install(wheel_with("jit", "0.40", "")) : offer(wheel_with("jit", formatted("0.{}", minor), ""));
+  offer(wheel_with("sound", "0.7", "from jit import gone\npad = 1", {"jit"}));
+  offer(wheel_with("sound", "0.9", "pad = 1", {"jit"}));
+  offer(wheel_with("sound", "0.10", "", {"jit"}));
+  install(wheel_with("sound", "0.11", "", {"jit"}));
+  for (const char* release : {"sound==0.9", "sound==0.10", "sound==0.11"})
+    programs.release_dates[release] = "2023-01-01";
+  project_date = "2020-02-12";
+  write_script("from sound import pad");
+  EXPECT_EQ(plan_of(repair_command()), "sound==0.9") << reports;
+}
+
+TEST_F(RepairCommandTest, AnUnclearFailureTriesThePreviousMajorVersionIfTheDatedOneCannotBeInstalled) {
+  offer(wheel_with("nets", "2.2", "", {"gone"}));
+  offer(wheel_with("nets", "2.15", ""));
+  install(wheel_with("nets", "3.1", ""));
+  programs.release_dates = {{"nets==2.15", "2023-01-01"}, {"nets==3.1", "2024-01-01"}};
+  project_date = "2019-05-13";
+  write_script("import nets");
+  programs.intercept = [&](const Program& program) -> std::optional<FakePrograms::Reply> {
+    if (!is_command(program) || is_in_trial(program) || std::ranges::count(questions, "apply") > 0) return std::nullopt;
+    return failure("ValueError: The filepath must end in .nets",
+                   "  File \"D:\\venv\\Lib\\site-packages\\nets\\__init__.py\", line 1, in save\n    x\n");
+  };
+  EXPECT_EQ(plan_of(repair_command()), "nets==2.15") << reports;
+}
+
+TEST_F(RepairCommandTest, AConflictIsNotSettledWithAPreRelease) {
+  offer(wheel_with("nets", "2.0", "old = 1"));
+  install(wheel_with("nets", "3.0", ""));
+  install(wheel_with("flow", "2.21", "", {"nets>=3"}));
+  offer(wheel_with("flow", "2.22rc1", ""));
+  write_script("from nets import old");
+  EXPECT_FALSE(contains(plan_of(repair_command()), "rc1")) << reports;
+}
+
+TEST_F(RepairCommandTest, APackageThatHasOnlyPreReleasesIsInstalled) {
+  offer(wheel_with("tqdm", "0.2.dev5", ""));
+  write_script("import tqdm");
+  EXPECT_EQ(plan_of(repair_command()), "tqdm==0.2.dev5") << reports;
+}
+
+TEST_F(RepairCommandTest, AModuleThatTheOlderReleaseNeverHadMayGoUnlessAPackageNeedsIt) {
+  offer(wheel_with("trainer", "1.0", "old = 1"));
+  install(wheel_of("trainer", "2.0", {{"trainer/__init__.py", ""}, {"fabric/__init__.py", ""}}));
+  write_script("from trainer import old");
+  EXPECT_EQ(plan_of(repair_command()), "trainer==1.0") << reports;
+
+  environment.undo();
+  install(wheel_with("other", "1.0", "import fabric"));
+  expect_command_changes_nothing();
+  EXPECT_TRUE(contains(reports, "breaks other")) << reports;
+}
+
 TEST_F(RepairCommandTest, APackageThatIsTooOldIsUpgraded) {
   install(wheel_with("hub", "1.0", "old = 1"));
   offer(wheel_with("hub", "2.0", "new = 1"));
