@@ -17,13 +17,17 @@ namespace {
 constexpr int kMostChangedPins = 60;
 constexpr std::size_t kMostPythonsBeyondPins = 3;
 
-Project project_to_set_up(const Context& context) {
+ProjectImports imports_of_project(const Context& context) {
+  context.require_trust(Context::Trusted::folder, context.request.project);
+  return read_imports(context.disk, context.request.project, context.request.script);
+}
+
+Project project_to_set_up(const Context& context, const ProjectImports& imports) {
   const std::string& folder = context.request.project;
-  context.require_trust(Context::Trusted::folder, folder);
   Python any;
   any.version = python_releases().back().series;
   Project project = read_project(context.disk, folder, any);
-  const Wishes wishes = wishes_of(context, any.version);
+  const Wishes wishes = wishes_of(context, imports, any.version);
   if (project.files.empty() && !context.request.has_command &&
       wishes.requirements.size() <= kToolsOfAnEnvironment.size())
     throw Failure(Exit::bad_usage,
@@ -52,6 +56,15 @@ std::ptrdiff_t unusual_builds(const Plan& plan) {
   });
 }
 
+// uv escapes a conflict so, as with an old keras beside a release candidate of TensorFlow.
+bool turns_to_prerelease(const Plan& from, const Plan& to) {
+  return std::ranges::any_of(from.resolution.versions, [&](const auto& package) {
+    const auto other = to.resolution.versions.find(package.first);
+    return other != to.resolution.versions.end() && Version::parse(other->second).is_prerelease() &&
+           !Version::parse(package.second).is_prerelease();
+  });
+}
+
 }  // namespace
 
 std::vector<std::string> Plan::to_build() const {
@@ -64,7 +77,8 @@ std::vector<std::string> Plan::to_build() const {
 
 Planner::Planner(const Context& context)
     : context_(context),
-      project_(project_to_set_up(context)),
+      imports_(imports_of_project(context)),
+      project_(project_to_set_up(context, imports_)),
       day_(context.request.as_of.empty() ? project_.date.value_or("") : context.request.as_of),
       on_machine_(at_least_one(pythons_on_machine(context))),
       uv_(context, on_machine_),
@@ -99,7 +113,7 @@ std::vector<Plan> Planner::plans() {
   const bool tries_newest = context_.request.has_command && context_.request.as_of.empty() && !dated->as_of.empty() &&
                             !context_.machine.is_elevated;
   const std::optional<Plan> newest = tries_newest ? newest_plan(*dated) : std::nullopt;
-  if (!newest) return {*dated};
+  if (!newest || turns_to_prerelease(*dated, *newest)) return {*dated};
   return newest->resolution.versions == dated->resolution.versions ? std::vector{*newest}
                                                                    : std::vector{*newest, *dated};
 }
@@ -119,7 +133,7 @@ std::optional<Plan> Planner::plan_within_pins() {
   for (const BasePython& python : candidates()) {
     if (best && (unusual_builds(*best) == 0 || is_too_new(python, project_, day_.empty() ? context_.today : day_)))
       break;
-    std::optional<Plan> plan = plan_for(python, wishes_of(context_, python.series), day_, Pins::hold);
+    std::optional<Plan> plan = plan_for(python, wishes_of(context_, imports_, python.series), day_, Pins::hold);
     if (!plan && first_obstacle.empty()) first_obstacle = obstacle_;
     // If two Pythons need the same builds, those packages have no wheels at all.
     if (plan && best && unusual_builds(*plan) >= unusual_builds(*best)) break;
@@ -136,7 +150,7 @@ std::optional<Plan> Planner::plan_beyond_pins() {
   std::optional<Plan> best;
   std::size_t compared = 0;
   for (const BasePython& python : candidates()) {
-    std::optional<Plan> plan = plan_for(python, wishes_of(context_, python.series), day_, Pins::may_give_way);
+    std::optional<Plan> plan = plan_for(python, wishes_of(context_, imports_, python.series), day_, Pins::may_give_way);
     if (!plan) continue;
     if (!best || distance(*plan) < distance(*best)) best = std::move(plan);
     if (best->wishes.left_out.size() + best->wishes.loosened.size() <= 1 || ++compared == kMostPythonsBeyondPins) break;
@@ -147,7 +161,7 @@ std::optional<Plan> Planner::plan_beyond_pins() {
 std::optional<Plan> Planner::newest_plan(const Plan& dated) {
   for (const BasePython& python : candidate_pythons(context_, on_machine_, project_, context_.today)) {
     if (dated.python.is_on_machine() || !python.is_on_machine()) continue;
-    std::optional<Plan> plan = plan_for(python, wishes_of(context_, python.series), "", Pins::hold);
+    std::optional<Plan> plan = plan_for(python, wishes_of(context_, imports_, python.series), "", Pins::hold);
     if (plan && unusual_builds(*plan) <= unusual_builds(dated)) return plan;
   }
   return plan_for(dated.python, dated.wishes, "", Pins::hold);

@@ -49,6 +49,7 @@ class Planner {
   bool add_torch_build(Plan& plan);
 
   const Context& context_;
+  ProjectImports imports_;
   Project project_;
   std::string day_;  // empty if the project has no date
   BasePythons on_machine_;

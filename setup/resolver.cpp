@@ -124,12 +124,21 @@ std::set<std::string> Resolver::with_wheels(const Resolution& found, const std::
   return names;
 }
 
-Resolution Resolver::compile(const Query& query, const std::set<std::string>& as_source, const Arguments& more) {
+const Resolution& Resolver::compile(const Query& query, const std::set<std::string>& as_source,
+                                    const Arguments& options) {
+  Compilation compilation{query, as_source, as_source, options};
+  std::erase_if(compilation.not_to_build, [&](const std::string& name) { return may_build(name); });
+  const auto known = answers_.find(compilation);
+  return known != answers_.end() ? known->second : answers_.emplace(compilation, ask_uv(compilation)).first->second;
+}
+
+Resolution Resolver::ask_uv(const Compilation& compilation) {
+  const auto& [query, as_source, not_to_build, options] = compilation;
   // With its metadata given, uv does not run a package's setup.py to get it.
   Arguments settings;
-  for (const std::string& name : as_source) {
-    if (!may_build(name)) settings.push_back(formatted("[[dependency-metadata]]\nname = \"{}\"", name));
-  }
+  settings.reserve(not_to_build.size());
+  for (const std::string& name : not_to_build)
+    settings.push_back(formatted("[[dependency-metadata]]\nname = \"{}\"", name));
   const std::string settings_file = uv_.write("resolve/uv.toml", settings);
   Arguments arguments{"pip", "compile", "--no-header", "--no-annotate", "--python", interpreter_};
   add_all(arguments, {"--python-version", query.python, "--python-platform", "x86_64-pc-windows-msvc"});
@@ -141,7 +150,7 @@ Resolution Resolver::compile(const Query& query, const std::set<std::string>& as
   if (!query.torch_backend.empty()) add_all(arguments, {"--torch-backend", query.torch_backend});
   if (query.allows_prereleases) add_all(arguments, {"--prerelease", "allow"});
   add_all(arguments, source_options(uv_, as_source, query.as_of));
-  add_all(arguments, more);
+  add_all(arguments, options);
   Program command = uv_.command(std::move(arguments));
   command.folder = parent_of(settings_file);
   const repair::ToolOutput ended = uv_.run(command, repair::kLongestDryRun);

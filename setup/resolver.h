@@ -19,6 +19,8 @@ struct Query {
   std::string as_of{};
   std::string torch_backend{};  // for uv to take torch from PyTorch's own index
   bool allows_prereleases = false;
+
+  auto operator<=>(const Query&) const = default;
 };
 
 // Why uv found no answer, or could not build a package.
@@ -55,7 +57,17 @@ class Resolver {
   void give_up_building(const std::string& package);
 
  private:
-  Resolution compile(const Query& query, const std::set<std::string>& as_source, const Arguments& more = {});
+  struct Compilation {
+    Query query;
+    std::set<std::string> as_source;
+    std::set<std::string> not_to_build;
+    Arguments options;
+
+    auto operator<=>(const Compilation&) const = default;
+  };
+
+  const Resolution& compile(const Query& query, const std::set<std::string>& as_source, const Arguments& options = {});
+  Resolution ask_uv(const Compilation& compilation);
   // Those of its source packages that have a wheel after all.
   std::set<std::string> with_wheels(const Resolution& found, const std::string& python);
 
@@ -64,6 +76,7 @@ class Resolver {
   std::set<std::string> maybe_source_;
   std::set<std::string> allowed_;
   std::set<std::string> unbuildable_;
+  std::map<Compilation, Resolution> answers_;
   std::set<std::tuple<std::string, std::string, std::string>> without_wheels_;  // Python, package and version
 };
 

@@ -8,7 +8,6 @@
 #include "python/catalog/packages.h"
 #include "python/catalog/project_lines.h"
 #include "python/installed/versions.h"
-#include "python/project/project_imports.h"
 #include "python/project/usable_requirements.h"
 
 namespace nvpe::setup {
@@ -106,7 +105,7 @@ bool Wishes::give_way_to(const Refusal& refusal) {
   return false;
 }
 
-Wishes wishes_of(const Context& context, const std::string& python) {
+Wishes wishes_of(const Context& context, const ProjectImports& imports, const std::string& python) {
   Python version_only;
   version_only.version = python;
   const Project project = read_project_files(context.disk, context.request.project, version_only);
@@ -123,7 +122,6 @@ Wishes wishes_of(const Context& context, const std::string& python) {
     if (is_public_mirror(index.address))
       wishes.changes.push_back(tr("Use your own index instead of the mirror {address}.", {{"address", index.address}}));
   }
-  const ProjectImports imports = read_imports(context.disk, context.request.project, context.request.script);
   add_imported_packages(context.request, imports, wishes);
   if (imports.needs_tensorflow_1) choose_tensorflow_1(wishes);
   for (const std::string_view tool : kToolsOfAnEnvironment) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "python/project/project.h"
+#include "python/project/project_imports.h"
 #include "setup/resolver.h"
 
 namespace nvpe::setup {
@@ -25,6 +26,6 @@ struct Wishes {
   bool give_way_to(const Refusal& refusal);
 };
 
-Wishes wishes_of(const Context& context, const std::string& python);
+Wishes wishes_of(const Context& context, const ProjectImports& imports, const std::string& python);
 
 }  // namespace nvpe::setup

@@ -40,7 +40,7 @@ struct SetupChoices : ::testing::Test {
 
   setup::Wishes wishes(const std::string& requirements) {
     disk.put(R"(D:\work\requirements.txt)", requirements);
-    return wishes_of(context, "3.9");
+    return wishes_of(context, read_imports(disk, context.request.project, ""), "3.9");
   }
 
   static setup::Refusal refusal(const std::string& uvs_words) { return setup::refusal_in({.errors = uvs_words}); }
