@@ -45,7 +45,7 @@ void add_gpu_option(CLI::App& command, std::optional<Gpu>& gpu) {
                      "yours, run: nvidia-smi --query-gpu=compute_cap --format=csv",
                      {{"problem", what}}));
   };
-  command.add_option_function<std::string>("--gpu", take, tr("Check against this GPU or compute capability"))
+  command.add_option_function<std::string>("--gpu", take, tr("Assume this GPU or compute capability"))
       ->type_name("\"RTX 4090\"|8.9");
 }
 
@@ -304,6 +304,7 @@ class CommandLine {
         .add_option("COMMAND", run_options_.name,
                     tr("The command and its arguments, for example: python train.py --epochs 3"))
         ->required();
+    runner.footer(tr("The exit code is the command's."));
     runner.callback([this] { action_ = [this] { return run_command(run_options_); }; });
 
     const auto top = add(app_, "top", tr("Show the memory that each running Python job has committed"), run_top);
@@ -328,6 +329,7 @@ class CommandLine {
     notices.app.add_flag("--check-memory", notices.options.check_memory)->group("");
 
     const auto menu = add(app_, "menu", tr("Choose one of your environments to check and repair"), run_menu);
+    menu.app.get_option("--json")->group("");
     CLI::Option* top = menu.app.add_flag("--top", menu.options.top, tr("Start with the running jobs"));
     menu.app.add_option("ENV", menu.options.environment, tr("Start with this environment, or with a script to repair"))
         ->excludes(top);

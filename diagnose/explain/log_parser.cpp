@@ -276,7 +276,8 @@ void LogParser::continue_message(std::string_view line) {
   static const Pattern entry(R"(^\W{0,2}(?:\d{2,4}[-/:]\d\d[-/:]\d\d|INFO\b|WARNING\b|DEBUG\b))");
   is_in_message_ = number_ - failure.message_line <= kMostMessageLines && !entry.is_in(line);
   if (!is_in_message_) return;
-  if (failure.message.empty()) failure.message = trimmed(line);
+  const bool is_only_a_rule = line.find_first_not_of("*=-_#~ ") == std::string_view::npos;
+  if (failure.message.empty() && !is_only_a_rule) failure.message = trimmed(line);
   // A console breaks a long line in the middle of a word.
   if (failure.text.size() < kLongestFailureText) failure.text.append(was_line_full_ ? "" : "\n").append(line);
   was_line_full_ = line.size() >= kNarrowestConsole;

@@ -275,6 +275,11 @@ TEST(Explain, HandlersNeedNoPackagesName) {
   }
 }
 
+TEST(Explain, ARowOfAsterisksIsNotAnErrorsMessage) {
+  const std::string log = kStart + in_package("nltk\\data.py") + "LookupError: \n********\n  No wordnet.\n********\n";
+  EXPECT_EQ(explain_output(log, {1}, {}).error.value().title(), "LookupError: No wordnet.");
+}
+
 TEST(Explain, TwoFaultsWithOneIdAreBothTold) {
   EXPECT_EQ(weighed(kStart + "ModuleNotFoundError: No module named 'cv2'\nD:\\>python b.py\n" + kStart +
                     "ModuleNotFoundError: No module named 'yaml'\n"),
