@@ -51,6 +51,12 @@ bool CommandRun::fails_like(const CommandRun& other) const {
          (place == Place::same || place == Place::unknown);
 }
 
+bool CommandRun::rewords_error_of(const CommandRun& other) const {
+  const std::string type = explanation.error ? explanation.error->type : "";
+  return contains(type, ".") && other.explanation.error && other.explanation.error->type == type &&
+         place_from(other) == Place::same;
+}
+
 bool CommandRun::is_further_than(const CommandRun& other) const {
   if (other.works() || works()) return !other.works();
   const Place place = place_from(other);

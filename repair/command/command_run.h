@@ -79,6 +79,8 @@ struct CommandRun {
 
   Place place_from(const CommandRun& other) const;
   bool fails_like(const CommandRun& other) const;
+  // A package's own kind of exception at the same place, in whatever words that release has for it.
+  bool rewords_error_of(const CommandRun& other) const;
   bool is_further_than(const CommandRun& other) const;
   bool is_as_far_as(const CommandRun& other) const;
 };

@@ -92,7 +92,7 @@ bool CommandSearch::try_other_versions(Base& base) {
     Goal all{releases_.all_dated()};
     for (const std::string& wanted : all.request.wanted)
       all.reasons[name_in_requirement(wanted)] =
-          tr("This is its release at the project's date, {date}.", {{"date", *context_.project.date}});
+          tr("This was its newest release on {date}.", {{"date", releases_.day_for_all()}});
     if (!try_goal(base, all)) return false;
   }
   for (const Suspect& suspect : leads.suspects | std::views::drop(first_few)) {
@@ -193,7 +193,7 @@ CommandSearch::Step CommandSearch::take_step(const Base& base, Plan plan) {
   if (!health) return {};
   Step step{Effect::other_error, Attempt{std::move(plan), std::move(*health)}};
   const CommandRun& ended = *step.attempt->health.command();
-  if (ended.fails_like(base.run())) step.effect = Effect::none;
+  if (ended.fails_like(base.run()) || ended.rewords_error_of(base.run())) step.effect = Effect::none;
   if (ended.is_further_than(base.run())) step.effect = Effect::further;
   if (!is_harmless(*step.attempt)) {
     steps_.report(

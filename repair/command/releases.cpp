@@ -4,6 +4,7 @@
 
 #include "core/base/lists.h"
 #include "core/base/text.h"
+#include "python/catalog/python_releases.h"
 #include "python/installed/versions.h"
 #include "python/project/usable_requirements.h"
 #include "repair/command/suspects.h"
@@ -79,14 +80,17 @@ std::vector<std::string> Releases::chosen_packages() const {
   return chosen;
 }
 
+std::string Releases::day_for_all() const {
+  return std::max(context_.project.date.value_or(""), first_day_with_wheels(context_.original.examined.python.version));
+}
+
 PackageRequest Releases::all_dated() {
   if (!context_.project.date) return {};
-  Question question{.requirements = chosen_packages(), .ignores_installed = true, .as_of = *context_.project.date};
+  Question question{.requirements = chosen_packages(), .ignores_installed = true, .as_of = day_for_all()};
   std::optional<PackageChanges> then = steps_.look_up(question);
   if (!then) {
     // Some of them did not exist yet, or had no wheel for this Python.
-    std::erase_if(question.requirements,
-                  [&](const std::string& wanted) { return !at_project_date(name_in_requirement(wanted)); });
+    std::erase_if(question.requirements, [&](const std::string& wanted) { return !newest(wanted, question.as_of); });
     if (!question.requirements.empty()) then = steps_.look_up(question);
   }
   const ExaminedEnvironment& examined = context_.original.examined;

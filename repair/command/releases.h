@@ -25,7 +25,10 @@ class Releases {
   PackageRequest dated(const std::vector<Suspect>& suspects);
   // Those that have had a new major version since that date, each in the last release before it.
   PackageRequest previous_majors(const std::vector<Suspect>& suspects);
-  // Every installed package that is newer than it would have been at the project's date.
+  // The project's date, or else the first later day on which packages had wheels for this Python. For an earlier day,
+  // the resolver would build every old release of a source package in search of one that needs no wheels.
+  std::string day_for_all() const;
+  // Every installed package that is newer than it would have been on that day.
   PackageRequest all_dated();
 
  private:

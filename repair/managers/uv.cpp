@@ -5,6 +5,7 @@
 #include "core/base/path.h"
 #include "core/base/pattern.h"
 #include "core/base/text.h"
+#include "python/catalog/project_lines.h"
 #include "python/installed/lookup.h"
 
 namespace nvpe::repair {
@@ -45,6 +46,7 @@ std::unique_ptr<Uv> Uv::find(Tools& tools, Pip* pip, std::string torch_backend, 
 std::optional<PackageChanges> Uv::resolve(const Question& question) {
   const NewLockRemover lock(tools_.context);
   Program dry_run = with(with(command("install"), {"--dry-run"}), arguments_for(question, tools_.workspace));
+  dry_run = with(dry_run, build_constraints());
   if (!question.as_of.empty()) dry_run = with(dry_run, {"--exclude-newer", question.as_of + "T23:59:59Z"});
   const ToolOutput ended = tools_.run(dry_run, kLongestDryRun);
   if (!ended.has_succeeded) return std::nullopt;
@@ -61,7 +63,8 @@ std::optional<PackageChanges> Uv::resolve(const Question& question) {
 bool Uv::install(const Arguments& pins, const std::string& prefix) {
   // Through a hard link, a package that rewrites its own files would change uv's cache and other environments.
   const Arguments exactly{"--prefix", prefix, "--no-deps", "--link-mode", "copy"};
-  return tools_.run(with(with(command("install"), exactly), pins), kLongestInstall).has_succeeded;
+  return tools_.run(with(with(with(command("install"), build_constraints()), exactly), pins), kLongestInstall)
+      .has_succeeded;
 }
 
 void Uv::add_sizes(PackageChanges& changes) {
@@ -89,6 +92,11 @@ Program Uv::command(std::string_view verb) const {
   uv.variables.insert(settings_.variables.begin(), settings_.variables.end());
   uv = with(uv, settings_.arguments);
   return torch_backend_.empty() ? uv : with(uv, {"--torch-backend", torch_backend_});
+}
+
+Arguments Uv::build_constraints() {
+  const Arguments tools = build_tools_for(tools_.context.project.date.value_or(""));
+  return {"--build-constraint", tools_.workspace.write("build-constraints.txt", joined(tools, "\n") + '\n')};
 }
 
 // A target in uv.toml wins over --prefix, and no option turns it off.

@@ -23,6 +23,7 @@ class Uv final : public WheelInstaller {
 
  private:
   Program command(std::string_view verb) const;
+  Arguments build_constraints();
   bool is_usable();
 
   Tools& tools_;

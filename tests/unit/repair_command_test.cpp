@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "core/base/failure.h"
+#include "python/catalog/python_releases.h"
 #include "repair/command/older_releases.h"
 #include "repair/managers/index_settings.h"
 #include "repair/managers/resolving.h"
@@ -194,6 +195,27 @@ TEST_F(RepairCommandTest, AFeatureThatAPackageCallsRetiredIsSearchedForInItsOlde
     EXPECT_EQ(expect_command_changes_nothing().leads.fault, Fault::environment) << error;
     EXPECT_GT(runs(), 3U) << error;
   }
+}
+
+TEST_F(RepairCommandTest, AnOlderReleaseThatOnlyWordsItsErrorDifferentlyIsNotTakenForTooOld) {
+  install_hub();
+  programs.intercept = [&](const Program& program) -> std::optional<FakePrograms::Reply> {
+    if (!is_command(program)) return std::nullopt;
+    if (is_in_trial(program)) disk.put(join_path(parent_of(program.variables.at("NVPE_TRIAL")), "entered"), "");
+    return failure(formatted("hub.error.DeprecatedEnv: {} is deprecated.", is_in_trial(program) ? "It" : "That"),
+                   "  File \"D:\\venv\\Lib\\site-packages\\hub\\__init__.py\", line 1, in load\n    x\n");
+  };
+  expect_command_changes_nothing();
+  EXPECT_FALSE(contains(reports, "another error")) << reports;
+  EXPECT_GT(runs(), 3U);
+}
+
+TEST_F(RepairCommandTest, AllPackagesGoBackNoFurtherThanThisPythonsFirstWheels) {
+  install_hub();
+  project_date = "2018-01-01";
+  write_script("from hub import never");
+  expect_command_changes_nothing();
+  EXPECT_FALSE(programs.runs_with(first_day_with_wheels("3.12") + "T23:59:59Z").empty());
 }
 
 TEST_F(RepairCommandTest, OnlyAPackageThatNeedsNoCompilerMayComeAsSource) {
