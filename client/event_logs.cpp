@@ -8,7 +8,7 @@ EventLogs read_event_logs() {
   constexpr std::size_t kMostEvents = 5000;
   EventLogs logs;
   for (const auto& [trouble, kind] : kTroubleEvents.rows) {
-    auto matches = platform::newest_events(kind.log, kind.query(), kMostEvents);
+    auto matches = platform::newest_events(kind.log, query_for(trouble), kMostEvents);
     const auto newest = platform::newest_events(kind.log, "*", 1);
     // Read last, in case the log is cleared meanwhile.
     const auto oldest = platform::oldest_event(kind.log);

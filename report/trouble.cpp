@@ -13,8 +13,11 @@ namespace {
 using std::chrono::sys_seconds;
 
 bool is_trouble(Trouble trouble, const WindowsEvent& event) {
-  const EventKind source = kTroubleEvents.name(trouble);
-  if (event.provider != source.provider || event.id != source.id) return false;
+  // The same id also stands for a fault in a user's kernel. Only this untranslated field tells the two apart.
+  const auto tells_of_reset = [](const std::string& field) { return contains(field, "TDR occurred"); };
+  if (trouble == Trouble::driver_reset && kNvidiaErrorEvent.includes(event))
+    return std::ranges::any_of(event.data, tells_of_reset);
+  if (!kTroubleEvents.name(trouble).includes(event)) return false;
   if (trouble == Trouble::python_crash) {
     const std::optional<RecordedCrash> crash = crash_in(event);
     return crash && glob_matches("python*.exe", crash->program);
@@ -29,12 +32,10 @@ std::optional<sys_seconds> time_of_event(const std::optional<WindowsEvent>& even
   return event ? parse_iso_time(event->time) : std::nullopt;
 }
 
-// Windows repeats its event about every 5 minutes while memory is low.
-std::vector<sys_seconds> starts_of_shortages(const std::vector<sys_seconds>& times) {
-  constexpr auto kLongestPause = std::chrono::minutes(15);
+std::vector<sys_seconds> starts_of_bursts(const std::vector<sys_seconds>& times, std::chrono::seconds longest_pause) {
   std::vector<sys_seconds> starts;
   for (std::size_t i = 0; i < times.size(); ++i) {
-    if (i == 0 || times[i] - times[i - 1] > kLongestPause) starts.push_back(times[i]);
+    if (i == 0 || times[i] - times[i - 1] > longest_pause) starts.push_back(times[i]);
   }
   return starts;
 }
@@ -60,14 +61,22 @@ std::optional<TroubleRecord> trouble_record(Trouble trouble, const LogExtract& l
   }
   if (log.lacks_older_matches) record.from = std::max(record.from, oldest_match);
   std::ranges::sort(record.times);
-  if (trouble == Trouble::commit_exhausted) record.times = starts_of_shortages(record.times);
+  // Windows repeats its event about every 5 minutes while memory is low.
+  if (trouble == Trouble::commit_exhausted) record.times = starts_of_bursts(record.times, std::chrono::minutes(15));
+  if (trouble == Trouble::driver_reset) record.times = starts_of_bursts(record.times, std::chrono::seconds(10));
   return record;
 }
 
 }  // namespace
 
-std::string EventKind::query() const {
-  return formatted("*[System[Provider[@Name='{}'] and EventID={}]]", provider, id);
+std::string EventKind::condition() const { return formatted("Provider[@Name='{}'] and EventID={}", provider, id); }
+
+std::string EventKind::query() const { return formatted("*[System[{}]]", condition()); }
+
+std::string query_for(Trouble trouble) {
+  const EventKind kind = kTroubleEvents.name(trouble);
+  if (trouble != Trouble::driver_reset) return kind.query();
+  return formatted("*[System[({}) or ({})]]", kind.condition(), kNvidiaErrorEvent.condition());
 }
 
 bool TroubleWeek::has_trouble() const {

@@ -22,13 +22,21 @@ struct EventKind {
   std::string_view provider;
   int id;
 
+  std::string condition() const;
   std::string query() const;
+  bool includes(const WindowsEvent& event) const { return event.provider == provider && event.id == id; }
 };
 
 inline constexpr NameTable<Trouble, 3, EventKind> kTroubleEvents{
     {{{Trouble::commit_exhausted, {"System", "Microsoft-Windows-Resource-Exhaustion-Detector", 2004}},
       {Trouble::python_crash, {"Application", "Application Error", 1000}},
       {Trouble::driver_reset, {"System", "Display", 4101}}}}};
+
+// Current drivers also log a reset themselves, in several steps.
+inline constexpr EventKind kNvidiaErrorEvent{"System", "nvlddmkm", 153};
+
+// For all the events that may show it.
+std::string query_for(Trouble trouble);
 
 // Windows logs its uptime at startup and once a day.
 inline constexpr EventKind kUptimeEvent{"System", "EventLog", 6013};

@@ -42,6 +42,9 @@ struct Driver {
 
 // As Windows' list of devices has it, whether or not its driver works.
 struct NvidiaCard {
+  static constexpr std::uint32_t kDisabled = 22;
+  static constexpr std::uint32_t kNotConnected = 45;
+
   std::string name;
   std::uint32_t problem_code = 0;  // as in Device Manager
 };

@@ -73,8 +73,19 @@ bool is_page_file_managed(const std::vector<std::string>& paging_files) {
   });
 }
 
-std::optional<HealthProblem> driver_problem(const std::vector<NvidiaCard>& cards, std::size_t answering_gpus) {
-  constexpr std::uint32_t kDisabled = 22;
+std::optional<HealthProblem> driver_problem(const std::vector<NvidiaCard>& listed, std::size_t answering_gpus) {
+  // Windows remembers a card that was replaced, and an admin may disable a spare one.
+  std::vector<NvidiaCard> cards = listed;
+  std::erase_if(cards, [&](const NvidiaCard& card) {
+    return card.problem_code == NvidiaCard::kNotConnected ||
+           (card.problem_code == NvidiaCard::kDisabled && answering_gpus > 0);
+  });
+  if (cards.empty() && !listed.empty() && answering_gpus == 0) {
+    return problem_of(HealthId::driver_not_working, tr("Windows no longer finds the machine's NVIDIA card."),
+                      listed.back().name,
+                      tr("Check the card and its power cable. If it was removed on purpose, uninstall it in Device "
+                         "Manager, under View > Show hidden devices."));
+  }
   const auto failed = std::ranges::find_if(cards, [](const NvidiaCard& card) { return card.problem_code != 0; });
   if (failed == cards.end() && answering_gpus >= cards.size()) return std::nullopt;
   const Message reinstall = tr("Restart the machine. If that does not help, reinstall the NVIDIA driver.");
@@ -82,9 +93,10 @@ std::optional<HealthProblem> driver_problem(const std::vector<NvidiaCard>& cards
     return problem_of(HealthId::driver_not_working, tr("The machine has an NVIDIA card whose driver does not answer."),
                       cards.back().name, reinstall);
   }
-  return problem_of(HealthId::driver_not_working, tr("Device Manager reports a problem with the NVIDIA card."),
-                    formatted("{}, Code {}", failed->name, failed->problem_code),
-                    failed->problem_code == kDisabled ? tr("Enable the card in Device Manager.") : reinstall);
+  return problem_of(
+      HealthId::driver_not_working, tr("Device Manager reports a problem with the NVIDIA card."),
+      formatted("{}, Code {}", failed->name, failed->problem_code),
+      failed->problem_code == NvidiaCard::kDisabled ? tr("Enable the card in Device Manager.") : reinstall);
 }
 
 HealthProblem missing_page_file() {
@@ -97,7 +109,8 @@ HealthProblem old_cpp_runtime(const Version& installed) {
   return problem_of(HealthId::runtime_too_old,
                     tr("The Visual C++ runtime is missing or older than 14.40, which current packages need."),
                     installed.is_known() ? "msvcp140.dll " + installed.series() : "",
-                    tr("Install the latest Microsoft Visual C++ Redistributable (x64):"),
+                    tr("Install the latest Microsoft Visual C++ Redistributable (x64) from "
+                       "https://aka.ms/vs/17/release/vc_redist.x64.exe, or with:"),
                     "winget install --exact --id Microsoft.VCRedist.2015+.x64");
 }
 

@@ -56,7 +56,7 @@ bool is_nvidia_card(const std::vector<std::string>& hardware_ids);
 // From the lines of the PagingFiles registry value.
 bool is_page_file_managed(const std::vector<std::string>& paging_files);
 
-std::optional<HealthProblem> driver_problem(const std::vector<NvidiaCard>& cards, std::size_t answering_gpus);
+std::optional<HealthProblem> driver_problem(const std::vector<NvidiaCard>& listed, std::size_t answering_gpus);
 HealthProblem missing_page_file();
 HealthProblem old_cpp_runtime(const Version& installed);
 HealthProblems machine_problems(const MachineState& machine);

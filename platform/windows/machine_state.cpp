@@ -95,10 +95,11 @@ void read_page_file(MachineState& state) {
 }  // namespace
 
 // By bus and not by class, because a card without any driver is not yet among the display adapters.
+// Absent devices are listed too, since a card that has died may no longer answer on the bus.
 std::optional<std::vector<NvidiaCard>> read_nvidia_cards() {
   const DeviceApi api;
   if (!api.is_whole()) return std::nullopt;
-  HDEVINFO opened = api.open(nullptr, L"PCI", nullptr, DIGCF_ALLCLASSES | DIGCF_PRESENT);
+  HDEVINFO opened = api.open(nullptr, L"PCI", nullptr, DIGCF_ALLCLASSES);
   if (opened == INVALID_HANDLE_VALUE) return std::nullopt;
   const std::unique_ptr<void, decltype(api.close)> devices(opened, api.close);
   std::vector<NvidiaCard> cards;
@@ -108,10 +109,11 @@ std::optional<std::vector<NvidiaCard>> read_nvidia_cards() {
     if (!is_nvidia_card(api.texts_of_device(devices.get(), device, SPDRP_HARDWAREID))) continue;
     ULONG status = 0;
     ULONG problem = 0;
-    const bool has_problem =
-        api.status(&status, &problem, device.DevInst, 0) == CR_SUCCESS && (status & DN_HAS_PROBLEM) != 0;
+    const CONFIGRET result = api.status(&status, &problem, device.DevInst, 0);
+    if (result != CR_SUCCESS || (status & DN_HAS_PROBLEM) == 0) problem = 0;
+    if (result == CR_NO_SUCH_DEVINST) problem = NvidiaCard::kNotConnected;
     cards.push_back({joined(api.texts_of_device(devices.get(), device, SPDRP_DEVICEDESC), " "),
-                     has_problem ? static_cast<std::uint32_t>(problem) : 0});
+                     static_cast<std::uint32_t>(problem)});
   }
   return GetLastError() == ERROR_NO_MORE_ITEMS ? std::optional(std::move(cards)) : std::nullopt;
 }

@@ -14,11 +14,20 @@ namespace {
 constexpr auto kFreshFor = std::chrono::days(2);
 // After an install, or after the machine was off, the task needs this long to start and finish.
 constexpr auto kTimeToCatchUp = std::chrono::hours(2);
+// The clock also runs while the machine sleeps, when the task cannot.
+constexpr std::chrono::minutes kLongestTick(10);
 constexpr std::size_t kLargestResult = 16 << 20;
 constexpr std::string_view kOverdueFile = "state/overdue-minutes.txt";
 
 bool is_failure_of_the_check(const HealthProblem& problem) {
   return problem.is_error && problem.is(HealthId::not_checked) && problem.environment.empty();
+}
+
+HealthProblem driver_not_checked() {
+  return {.id = std::string(enum_name(HealthId::not_checked)),
+          .summary = tr("The state of the NVIDIA driver is unknown, because it may still be starting.").english(),
+          .fix = tr("Check again in five minutes.").english(),
+          .is_error = false};
 }
 
 AnnouncedProblems::value_type identity_of(const HealthProblem& problem) { return {problem.id, problem.environment}; }
@@ -46,8 +55,9 @@ void HealthKeeper::read_daily_result() {
 }
 
 void HealthKeeper::update(MachineState machine, bool is_driver_starting, Time now, std::chrono::sys_seconds date) {
-  if (is_driver_starting && !announced_.contains({std::string(enum_name(HealthId::driver_not_working)), ""}))
-    machine.cards.clear();
+  const bool awaits_driver = is_driver_starting && driver_problem(machine.cards, machine.answering_gpus) &&
+                             !announced_.contains({std::string(enum_name(HealthId::driver_not_working)), ""});
+  if (awaits_driver) machine.cards.clear();
   const HealthProblems seen_now = machine_problems(machine);
   const DailyResult result = result_.value_or(DailyResult{});
   machine.driver_reset_days = result.driver_reset_days;
@@ -59,7 +69,7 @@ void HealthKeeper::update(MachineState machine, bool is_driver_starting, Time no
              .shared_environments = {result.shared_environments.begin(), result.shared_environments.end()}};
   if (result_) health_.checked = result.time;
   if (result_ && std::chrono::abs(date - result.time) <= kFreshFor) {
-    overdue_since_.reset();
+    overdue_counted_until_.reset();
     remember_overdue_time({});
   } else {
     HealthProblem overdue = overdue_check(now);
@@ -70,13 +80,15 @@ void HealthKeeper::update(MachineState machine, bool is_driver_starting, Time no
     std::ranges::copy_if(result.problems, std::back_inserter(health_.problems), is_failure_of_the_check);
     health_.problems.push_back(std::move(overdue));
   }
+  if (awaits_driver) health_.problems.insert(health_.problems.begin(), driver_not_checked());
   announce(standing, machine);
 }
 
 HealthProblem HealthKeeper::overdue_check(Time now) {
-  if (!overdue_since_) overdue_since_ = now - overdue_time_;
-  remember_overdue_time(
-      std::min<std::chrono::minutes>(std::chrono::floor<std::chrono::minutes>(now - *overdue_since_), kTimeToCatchUp));
+  const Time counted_until = overdue_counted_until_.value_or(now);
+  const auto passed = std::chrono::floor<std::chrono::minutes>(now - counted_until);
+  overdue_counted_until_ = counted_until + passed;
+  remember_overdue_time(std::min<std::chrono::minutes>(overdue_time_ + std::min(passed, kLongestTick), kTimeToCatchUp));
   const std::string id(enum_name(HealthId::not_checked));
   const Message summary =
       result_ ? tr("The health of the shared environments is unknown, because the last daily check is too old.")

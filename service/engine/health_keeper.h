@@ -41,7 +41,7 @@ class HealthKeeper {
   Reporter& reporter_;
   AudienceOf audience_of_;
   std::optional<DailyResult> result_;
-  std::optional<Time> overdue_since_;
+  std::optional<Time> overdue_counted_until_;
   std::chrono::minutes overdue_time_;  // for which the service has run without a fresh result, across restarts
   AnnouncedProblems announced_;
   KnownHealth health_;

@@ -46,6 +46,14 @@ TEST(MachineProblems, ADeadDriverIsToldFromAMachineWithoutACard) {
   EXPECT_EQ(ids_of(problems_after([](MachineState& machine) { machine.driver_reset_days = 3; })), "driver-not-working");
 }
 
+TEST(MachineProblems, AnAbsentOrDisabledCardCountsOnlyIfNoOtherWorks) {
+  for (const std::uint32_t code : {NvidiaCard::kNotConnected, NvidiaCard::kDisabled}) {
+    EXPECT_TRUE(driver_problem({{"RTX 3060", code}}, 0)) << code;
+    EXPECT_FALSE(driver_problem({{"GT 710", code}, {"RTX 3060"}}, 1)) << code;
+    EXPECT_TRUE(driver_problem({{"GT 710", code}, {"RTX 3060"}}, 0)) << code;
+  }
+}
+
 TEST(MachineProblems, OnlyNvidiasDisplayControllersAreCards) {
   EXPECT_TRUE(is_nvidia_card({R"(PCI\VEN_10DE&DEV_2504&SUBSYS_39761462)", R"(PCI\VEN_10DE&DEV_2504&CC_030000)"}));
   EXPECT_TRUE(is_nvidia_card({R"(PCI\VEN_10DE&DEV_20B5&CC_0302)"}));
@@ -108,11 +116,15 @@ struct HealthTest : EngineFixture {
     pass(0h);
   }
 
-  void pass(std::chrono::hours time, bool is_driver_starting = false) {
+  void pass(std::chrono::minutes time, bool is_driver_starting = false) {
     now += time;
     date += time;
     keeper->read_daily_result();
     keeper->update(hardware, is_driver_starting, now, date);
+  }
+
+  void stay_awake(std::chrono::minutes time) {
+    for (; time > 0min; time -= 5min) pass(5min);
   }
 
   Status seen_by(const Caller& caller = kAdmin) const {
@@ -153,6 +165,7 @@ TEST_F(HealthTest, ADriverThatIsStillStartingIsNoFault) {
   hardware.answering_gpus = 0;
   pass(0h, true);
   EXPECT_TRUE(is_healthy() && health_events().empty());
+  EXPECT_CONTAINS(brief_status(seen_by()), "unknown");
   pass(0h);
   EXPECT_FALSE(is_healthy());
 }
@@ -165,7 +178,9 @@ TEST_F(HealthTest, AStaleResultIsUnknownAndNeedsAnAdminOnceTheTaskHasHadTimeToCa
   pass(49h);
   EXPECT_EQ(ids_of(seen_by().health), "not-checked?");
   EXPECT_TRUE(is_healthy() && health_events().empty());
-  pass(2h);
+  pass(24h);  // asleep
+  EXPECT_TRUE(is_healthy());
+  stay_awake(2h);
   EXPECT_EQ(verdict_on(seen_by()).result(), Verdict::Result::incomplete);
   restart_keeper();
   pass(1h);
@@ -178,7 +193,7 @@ TEST_F(HealthTest, TheTimeToCatchUpAddsUpOverRestarts) {
     restart_keeper();
     pass(24h);
     EXPECT_TRUE(is_healthy());
-    pass(1h);
+    stay_awake(1h);
   }
   EXPECT_FALSE(is_healthy());
   check_daily({});
@@ -295,7 +310,7 @@ TEST_F(HealthTest, TheOverdueTimeThatRelease3StoredStillCounts) {
   restart_keeper();
   pass(0h);
   EXPECT_TRUE(is_healthy());
-  pass(1h);
+  stay_awake(1h);
   EXPECT_FALSE(is_healthy());
 }
 

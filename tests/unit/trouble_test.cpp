@@ -68,6 +68,20 @@ TEST(WindowsEvents, NothingElseIsACrash) {
   EXPECT_FALSE(parse_windows_event(""));
 }
 
+TEST(RecentDays, TheDriversOwnEventsCountAsOneResetUnlessTheyAreAboutAKernel) {
+  const auto from_driver = [](std::string_view text) {
+    const std::string event = replaced(kResetEvent, "<Data>nvlddmkm", formatted("<Data>{}", text));
+    return event_at(replaced(replaced(event, "Display", "nvlddmkm"), "4101", "153").c_str(), "2026-03-17T10:00");
+  };
+  const auto weeks_with = [](std::vector<std::string> events) {
+    return counted_weeks({{Trouble::driver_reset, log_since("2026-03-15T08:00", std::move(events))}});
+  };
+  EXPECT_EQ(weeks_with({from_driver("Error occurred on GPUID: 100")}), "03-16 ? ? 0");
+  EXPECT_EQ(weeks_with({from_driver("Resetting TDR occurred on GPUID:100"),
+                        from_driver("Restarting TDR occurred on GPUID:100")}),
+            "03-16 ? ? 1");
+}
+
 TEST(RecentDays, ManyResetsInOneDayCountOnceAndOldOnesNotAtAll) {
   std::vector<std::string> resets;
   for (const char* time : {"2026-03-18T10:00", "2026-03-18T10:05", "2026-03-12T10:00", "2026-03-11T10:00"})
