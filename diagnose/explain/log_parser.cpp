@@ -44,7 +44,9 @@ LineRole LogParser::add(LineNumber number, std::string_view line) {
   if (open_ && number - frame_line_ > kMostLinesBetweenFrames) close_traceback();
   const bool follows_frame =
       open_ && !open_->frames.empty() && open_->frames.back().source.empty() && number <= frame_line_ + 2;
-  if ((contains(line, ">") || line.starts_with("In [")) && prompt.is_in(line)) {
+  // An error's message may show what to type, indented.
+  const bool is_example = number <= examples_until_ && line.starts_with(' ');
+  if ((contains(line, ">") || line.starts_with("In [")) && !is_example && prompt.is_in(line)) {
     close_traceback();
     is_in_message_ = false;
     if (log_.runs.size() == kMostRuns) log_.runs.pop_front();
@@ -191,6 +193,7 @@ bool LogParser::take_exception(std::string_view line, bool follows_frame) {
   std::optional<LoggedFailure> traceback = take_traceback();
   LoggedFailure& failure = add_failure(FailureKind::exception, head->at(2));
   failure.type = head->at(1);
+  if (!line.starts_with(' ')) examples_until_ = number_ + kMostMessageLines;
   was_line_full_ = line.size() >= kNarrowestConsole;
   if (traceback) {
     failure.frames = std::move(traceback->frames);

@@ -95,6 +95,7 @@ class LogParser {
   std::optional<LoggedFailure> open_;  // a traceback that has no exception yet
   LineNumber frame_line_ = 0;
   LineNumber progress_line_ = 0;
+  LineNumber examples_until_ = 0;
   LineNumber warning_until_ = 0;
   LineNumber ignored_line_ = 0;
   LineNumber debugger_line_ = 0;  // of VS Code's heading, below which the innermost frame comes first

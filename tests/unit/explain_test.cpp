@@ -275,8 +275,9 @@ TEST(Explain, HandlersNeedNoPackagesName) {
   }
 }
 
-TEST(Explain, ARowOfAsterisksIsNotAnErrorsMessage) {
-  const std::string log = kStart + in_package("nltk\\data.py") + "LookupError: \n********\n  No wordnet.\n********\n";
+TEST(Explain, AnErrorsMessageMayHaveARowOfAsterisksAndAnExample) {
+  const std::string log =
+      kStart + in_package("nltk\\data.py") + "LookupError: \n********\n  No wordnet.\n\n  >>> import nltk\n********\n";
   EXPECT_EQ(explain_output(log, {1}, {}).error.value().title(), "LookupError: No wordnet.");
 }
 
