@@ -9,7 +9,6 @@
 #include <boost/nowide/convert.hpp>
 
 #include <algorithm>
-#include <span>
 #include <system_error>
 
 #include "core/base/text.h"
@@ -43,14 +42,12 @@ std::string folded(std::string_view text) {
   result.reserve(text.size());
   while (!text.empty()) {
     const auto others = static_cast<std::size_t>(std::ranges::find_if(text, is_ascii) - text.begin());
-    if (others > 0)
+    if (others == 0) {
+      result += ascii_lower(text.front());
+    } else {
       result += boost::nowide::narrow(upper_case(boost::nowide::widen(std::string(text.substr(0, others)))));
-    text.remove_prefix(others);
-    const auto ascii = static_cast<std::size_t>(std::ranges::find_if_not(text, is_ascii) - text.begin());
-    const std::size_t start = result.size();
-    result.append(text.substr(0, ascii));
-    for (char& letter : std::span(result).subspan(start)) letter = ascii_lower(letter);
-    text.remove_prefix(ascii);
+    }
+    text.remove_prefix(std::max<std::size_t>(others, 1));
   }
   return result;
 }

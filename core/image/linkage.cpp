@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <ranges>
 
 namespace nvpe {
 namespace {
@@ -15,11 +14,7 @@ class ImageView {
   template <std::unsigned_integral Number>
   Number number(std::uint64_t address) {
     std::uint64_t value = 0;
-    spend(8 * sizeof(Number));
-    for (std::size_t done = 0; done < sizeof(Number);) {
-      for (const std::uint8_t byte : from(address + done) | std::views::take(sizeof(Number) - done))
-        value |= std::uint64_t{byte} << 8 * done++;
-    }
+    for (std::size_t i = 0; i < sizeof(Number); ++i) value |= std::uint64_t{from(address + i)[0]} << 8 * i;
     return static_cast<Number>(value);
   }
 
@@ -29,9 +24,7 @@ class ImageView {
       const auto bytes = from(address + result.size());
       const auto end = std::ranges::find(bytes, 0);
       spend(static_cast<std::size_t>(end - bytes.begin()));
-      const std::size_t start = result.size();
-      result.resize(start + static_cast<std::size_t>(end - bytes.begin()));
-      std::copy(bytes.begin(), end, result.begin() + static_cast<std::ptrdiff_t>(start));
+      result.append(bytes.begin(), end);
       if (end != bytes.end()) return result;
     }
   }
@@ -113,7 +106,6 @@ std::unordered_set<std::string> read_exports(File& file, const PeHeaders& header
   const auto count = view.number<std::uint32_t>(table + 24);
   const auto names = view.number<std::uint32_t>(table + 32);
   std::unordered_set<std::string> exports;
-  exports.reserve(std::min<std::uint32_t>(count, 1 << 16));
   for (std::uint64_t i = 0; i < count; ++i) exports.insert(view.text(view.number<std::uint32_t>(names + 4 * i)));
   return exports;
 }
