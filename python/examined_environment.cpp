@@ -64,15 +64,18 @@ ExaminedEnvironment::ExaminedEnvironment(Disk& disk, const JudgeLibrary& judge, 
     by_name_.try_emplace(distribution.name, &distribution);
     for (const std::string& record : distribution.stale_records)
       leftovers.push_back({record, size_below(disk, record)});
+  }
+  read_files(disk, judge, environment.path);
+  for (const Framework& framework : frameworks) {
+    if (!is_within(framework.folder, environment.path)) read_files(disk, judge, framework.folder);
+  }
+  // After the walk, whose listings say which of these are there.
+  for (const Distribution& distribution : distributions) {
     for (const std::string& library : distribution.libraries) {
       const bool is_new = owners_.try_emplace(library, &distribution).second;
       if (is_new && !files->has(library) && is_gone(disk, library))
         gone_libraries.emplace(folded(name_of(library)), library);
     }
-  }
-  read_files(disk, judge, environment.path);
-  for (const Framework& framework : frameworks) {
-    if (!is_within(framework.folder, environment.path)) read_files(disk, judge, framework.folder);
   }
   read_editable_sources(disk, judge);
   start_frameworks(disk);

@@ -72,6 +72,13 @@ std::vector<std::string> read_symbols(ImageView& view, std::uint64_t address, bo
   }
 }
 
+std::string read_constants(File& file, const PeHeaders& headers) {
+  constexpr std::uint32_t kLargestSection = 32 << 20;
+  const auto section = std::ranges::find(headers.sections, ".rdata", &Section::name);
+  if (section == headers.sections.end() || section->raw_size > kLargestSection) return {};
+  return read_text(file, section->raw_offset, section->raw_size);
+}
+
 template <class Result>
 std::optional<Result> peek_image(Disk& disk, const std::string& path, Result (*read)(File&, const PeHeaders&)) {
   try {
@@ -140,12 +147,7 @@ Version peek_file_version(Disk& disk, const std::string& path) {
 }
 
 std::string peek_constants(Disk& disk, const std::string& path) {
-  constexpr std::uint32_t kLargestSection = 32 << 20;
-  const std::optional<PeHeaders> headers = peek_headers(disk, path);
-  if (!headers) return {};
-  const auto section = std::ranges::find(headers->sections, ".rdata", &Section::name);
-  if (section == headers->sections.end() || section->raw_size > kLargestSection) return {};
-  return read_text(*disk.open(path, Access::read), section->raw_offset, section->raw_size);
+  return peek_image(disk, path, read_constants).value_or("");
 }
 
 }  // namespace nvpe

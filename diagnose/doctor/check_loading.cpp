@@ -108,15 +108,9 @@ Process process_for(const CheckContext& context, const Package& package) {
   return process;
 }
 
-// A file that is named as a module, and offers something else than the function by which Python starts one.
 void check_entry_point(const CheckContext& context, const std::string& title, const std::string& module,
                        Findings& findings) {
-  if (!glob_matches("*.cp3*.pyd", name_of(module))) return;
-  const auto& offered = context.examined.files->exports(module);
-  const auto is_entry_point = [](const std::string& symbol) {
-    return symbol.starts_with("PyInit") || symbol.starts_with("PyModExport");
-  };
-  if (!offered || offered->empty() || std::ranges::any_of(*offered, is_entry_point)) return;
+  if (!context.examined.files->image(module).lacks_entry_point) return;
   findings.push_back(
       {FindingId::dll_symbol_missing,
        Severity::error,

@@ -1,5 +1,7 @@
 #include "python/loader/library_files.h"
 
+#include <algorithm>
+
 #include "core/base/path.h"
 #include "core/base/text.h"
 #include "python/installed/lookup.h"
@@ -7,13 +9,26 @@
 namespace nvpe {
 namespace {
 
-LibraryImage read_image(File& file) {
+bool lacks_entry_point(File& file, const PeHeaders& headers) {
+  const auto is_entry_point = [](const std::string& symbol) {
+    return symbol.starts_with("PyInit") || symbol.starts_with("PyModExport");
+  };
+  try {
+    const std::unordered_set<std::string> offered = read_exports(file, headers);
+    return !offered.empty() && std::ranges::none_of(offered, is_entry_point);
+  } catch (const BadImage&) {
+    return false;
+  }
+}
+
+LibraryImage read_image(File& file, std::string_view name) {
   const PeHeaders headers = read_pe_headers(file, file.stamp().size);
   LibraryImage image;
   image.is_managed = headers.directory(Table::managed_code).address != 0;
   image.processor = processor_of(headers);
   image.linker = {headers.linker_major, headers.linker_minor};
   image.imports = read_imports(file, headers);
+  image.lacks_entry_point = glob_matches("*.cp3*.pyd", name) && lacks_entry_point(file, headers);
   for (const Section& section : headers.sections) {
     if (section.name == ".nv_fatb") image.has_gpu_code = true;
     if ((section.flags & kSectionWrite) != 0 && section.name != ".nv_fatb")
@@ -66,7 +81,7 @@ const LibraryImage& LibraryFiles::image(const std::string& path) {
   return remembered(images_, path, [&] {
     LibraryImage failed;
     try {
-      return read_image(*disk_.open(path, Access::read));
+      return read_image(*disk_.open(path, Access::read), name_of(path));
     } catch (const BadImage& error) {
       failed.damage = error.message();
     } catch (const IoError&) {

@@ -14,6 +14,7 @@ struct LibraryImage {
   bool is_readable = true;
   bool is_managed = false;  // .NET code, which says x86 and runs anywhere
   bool has_gpu_code = false;
+  bool lacks_entry_point = false;  // named as a module, but exports only other functions than PyInit
   Processor processor = Processor::x64;
   Version linker;  // {14, 44}
   std::vector<Import> imports;
