@@ -13,8 +13,8 @@ endif()
 
 find_package(spdlog REQUIRED)
 add_executable(nvpesvc
-  main.cpp host/event_loop.cpp host/host.cpp host/log.cpp host/other_users.cpp host/own_file_watches.cpp
-  host/pipe_server.cpp host/registry_watch.cpp host/service_control.cpp
+  main.cpp host/event_loop.cpp host/health_lookups.cpp host/host.cpp host/log.cpp host/other_users.cpp
+  host/own_file_watches.cpp host/pipe_server.cpp host/registry_watch.cpp host/service_control.cpp
   host/volume_watches.cpp host/watcher.cpp)
 set_source_files_properties(main.cpp host/log.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(nvpesvc SYSTEM PRIVATE "$<TARGET_PROPERTY:spdlog::spdlog_header_only,INTERFACE_INCLUDE_DIRECTORIES>")

@@ -25,6 +25,7 @@
 #include "service/engine/status.h"
 #include "service/engine/watchdog.h"
 #include "service/host/event_loop.h"
+#include "service/host/health_lookups.h"
 #include "service/host/lasting_number.h"
 #include "service/host/lookups.h"
 #include "service/host/other_users.h"
@@ -46,17 +47,8 @@ constexpr auto kHandleLingerTime = 300ms;
 constexpr auto kRememberDelay = 1s;
 constexpr auto kCompactionDelay = 5s;
 constexpr auto kGroupLookupInterval = 1h;
-constexpr auto kDriverLookupInterval = 1h;
 constexpr auto kLongestStart = 5s;
 constexpr auto kLongestStop = 10s;
-
-std::optional<MachineState> machine_state_if_readable() {
-  try {
-    return platform::read_machine_state();
-  } catch (const IoError&) {
-    return std::nullopt;
-  }
-}
 
 }  // namespace
 
@@ -205,8 +197,7 @@ class Host::Loop {
   // The one regular wake-up: it notices new volumes, restarts failed watches and shows that the service is alive.
   void tick() {
     tick_alarm_.ring_after(kTick);
-    // Asking the driver wakes the card. So one that has answered is asked again only hourly.
-    check_health(driver_.gpus.empty() || Clock::now() >= next_driver_lookup_);
+    check_health(HealthLookups::AskDriver::if_due);
     if (token_check_failure_) token_check_failure_ = token_check_failure_in(options_.data_folder);
     accounts_.retry_missing();
     update_groups();
@@ -218,23 +209,16 @@ class Host::Loop {
     }
   }
 
-  void check_health(bool asks_driver) {
-    if (asks_driver) {
-      next_driver_lookup_ = Clock::now() + kDriverLookupInterval;
-      driver_lookup_.ask(platform::read_driver);
-    }
-    state_lookup_.ask(machine_state_if_readable);
+  void check_health(HealthLookups::AskDriver when) {
+    health_lookups_.ask(when);
     health_.read_daily_result();
     update_health();
   }
 
   void update_health() {
-    if (!machine_state_) return;
-    MachineState machine = *machine_state_;
-    const bool is_stuck = driver_lookup_.is_stuck();
-    machine.answering_gpus = is_stuck ? 0 : driver_.gpus.size();
-    const bool awaits_driver = driver_lookup_.is_running() && !is_stuck;
-    health_.update(machine, machine.has_just_booted || awaits_driver, Clock::now(),
+    const std::optional<MachineState> machine = health_lookups_.machine();
+    if (!machine) return;
+    health_.update(*machine, machine->has_just_booted || health_lookups_.awaits_driver(), Clock::now(),
                    std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()));
     metrics_.note_possible_change(Clock::now());
     pump();
@@ -255,7 +239,7 @@ class Host::Loop {
       keeper_.refresh(machine.app_control, wait, now);
       machine.app_control = keeper_.app_control();
       machine.token_check_failure = token_check_failure_;
-      machine.driver = driver_;
+      machine.driver = health_lookups_.driver();
       machine.accounts = accounts_.known();
       machine.groups = groups_;
       if (const std::optional<Settings>& settings = keeper_.settings()) {
@@ -289,14 +273,13 @@ class Host::Loop {
 
   HostState host_state() const {
     const bool is_looking_up =
-        (driver_lookup_.is_running() || account_lookup_.is_running()) && Clock::now() < started_ + kLongestStart;
-    const bool is_health_unreadable = is_machine_state_unreadable_ || state_lookup_.is_stuck();
+        (health_lookups_.awaits_driver() || account_lookup_.is_running()) && Clock::now() < started_ + kLongestStart;
     // Until the first answer, an empty list of problems would look like a healthy machine.
-    const bool awaits_health = !machine_state_ && !is_health_unreadable;
+    const bool awaits_health = health_lookups_.awaits_first_answer();
     HostState state{.problems = volumes_.problems(),
                     .is_starting = is_looking_up || awaits_health || keeper_.is_waiting_for_policy(),
                     .health = health_.health()};
-    if (is_health_unreadable) state.problems.emplace_back("The machine's health cannot be read.");
+    if (health_lookups_.is_unreadable()) state.problems.emplace_back("The machine's health cannot be read.");
     for (const std::optional<std::string>& problem :
          {keeper_.problem(), keeper_.publishing_problem(), saved_.problem(), machine_problem_}) {
       if (problem) state.problems.push_back(*problem);
@@ -319,7 +302,7 @@ class Host::Loop {
     const auto history = [this](std::uint64_t start) { return read_history(*own_disk_, options_.data_folder, start); };
     const bool was_paused = engine_.is_paused();
     const Controls controls{engine_, reporter_, [this] { return host_state(); },
-                            reload,  history,   [this] { check_health(true); }};
+                            reload,  history,   [this] { check_health(HealthLookups::AskDriver::now); }};
     std::string reply = answer(request, caller, controls, Clock::now());
     if (was_paused != engine_.is_paused()) metrics_.publish(Clock::now());
     pump();
@@ -353,23 +336,10 @@ class Host::Loop {
   GroupsByUser groups_;
   Time next_group_lookup_;
   AccountBook accounts_;
-  Driver driver_;
-  Time next_driver_lookup_;
   std::optional<std::string> token_check_failure_ = "it has not been checked yet";
   std::optional<std::string> machine_problem_;
-  Lookup<Driver> driver_lookup_{io_, [this](Driver driver) {
-                                  const bool has_other_gpus = driver.gpus != driver_.gpus;
-                                  driver_ = std::move(driver);
-                                  if (has_other_gpus) refresh(PolicyWait::until_settled);
-                                  update_health();
-                                }};
-  std::optional<MachineState> machine_state_;
-  bool is_machine_state_unreadable_ = false;
-  Lookup<std::optional<MachineState>> state_lookup_{io_, [this](std::optional<MachineState> state) {
-                                                      is_machine_state_unreadable_ = !state;
-                                                      if (state) machine_state_ = std::move(state);
-                                                      update_health();
-                                                    }};
+  HealthLookups health_lookups_{
+      io_, {.on_other_gpus = [this] { refresh(PolicyWait::until_settled); }, .on_answer = [this] { update_health(); }}};
   Lookup<Accounts> account_lookup_{io_, [this](const Accounts& found) {
                                      accounts_.learn(found);
                                      refresh(PolicyWait::until_settled);
