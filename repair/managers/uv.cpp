@@ -69,13 +69,16 @@ bool Uv::install(const Arguments& pins, const std::string& prefix) {
 
 void Uv::add_sizes(PackageChanges& changes) {
   static const Pattern wheel(R"re(url = "([^"]+\.whl)"(?:[^{}]*size = (\d{1,18}))?)re");
+  static const Pattern source(R"re(sdist = \{ url = "([^"]+)"(?:[^{}]*size = (\d{1,18}))?)re");
   const std::string pins = tools_.workspace.write("requirements.txt", joined(pins_of(changes), "\n"));
-  const Arguments as_lock{"--no-deps", "--only-binary", ":all:", "--format", "pylock.toml", pins};
+  // With --no-deps, uv builds no source package.
+  const Arguments as_lock{"--no-deps", "--format", "pylock.toml", pins};
   const std::string lock = tools_.run(with(command("compile"), as_lock), kLongestDryRun).output;
   for (PackageChange& change : changes) {
     const std::size_t start = lock.find(formatted("\nname = \"{}\"", change.name));
     if (start == std::string::npos) continue;
-    const auto groups = wheel.find(std::string_view(lock).substr(start, lock.find("[[packages]]", start) - start));
+    const std::string_view entry = std::string_view(lock).substr(start, lock.find("[[packages]]", start) - start);
+    const auto groups = (wheel.is_in(entry) ? wheel : source).find(entry);
     if (!groups) continue;
     change.url = groups->at(1);
     if (!groups->at(2).empty()) change.bytes = std::stoull(std::string(groups->at(2)));

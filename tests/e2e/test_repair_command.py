@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from tests.support.broken import Shelf, put_uv
+from tests.support.index import Index
 from tools.wine import PROBE, TOOLS
 
 CTL = rf"{TOOLS}\nvpectl.exe"
@@ -124,3 +125,18 @@ def test_without_consent_the_command_is_not_run(project):
         result = project.as_student("repair", *options, "--", *project.command)
         assert (result.returncode, "The command was not run" in result.stdout) == (1, True), result.stdout
     assert not script.with_name("train.py.ran").exists()
+
+
+def test_a_source_package_in_the_plan_has_a_size_and_so_do_the_wheels(project, tmp_path):
+    with Index(tmp_path) as index:
+        index.offer("pyyaml", "6.0", files={"yaml/__init__.py": b""})
+        index.offer_source("easydict", "1.9", rf"{project.home}\builds.txt")
+        project.variables = {name: value for name, value in project.variables.items() if not name.startswith("PIP_")}
+        project.variables |= {"PIP_INDEX_URL": index.url}
+        project.write("requirements.txt", "pyyaml\neasydict\n")
+        project.write("train.py", "import easydict, yaml")
+        reply = project.repair()
+        index.shutdown()
+    sizes = {step["package"]: step["bytes"] for step in reply["plan"]}
+    files = {"easydict": "easydict-1.9.tar.gz", "pyyaml": "pyyaml-6.0-py3-none-win_amd64.whl"}
+    assert sizes == {name: (tmp_path / file).stat().st_size for name, file in files.items()}, reply
