@@ -150,7 +150,7 @@ bool Planner::add_wheels(PackageRequest& request, Plan& plan) {
   return add_resolved(*resolved, Source::index, request, plan);
 }
 
-// A resolver escapes a conflict so. TensorFlow's release candidates take keras-nightly, which overwrites any keras.
+// A resolver may settle a conflict with a pre-release. TensorFlow's require keras-nightly, which overwrites keras.
 bool Planner::settles_for_prerelease(const PackageChange& change, const Wish& wish, WheelInstaller& installer) const {
   if (!Version::parse(change.to).is_prerelease()) return false;
   const auto wanted = std::ranges::find(wish.wanted, change.name, name_in_requirement);

@@ -56,7 +56,7 @@ std::ptrdiff_t unusual_builds(const Plan& plan) {
   });
 }
 
-// uv escapes a conflict so, as with an old keras beside a release candidate of TensorFlow.
+// uv may settle a conflict with a pre-release, such as a release candidate of TensorFlow beside an old keras.
 bool turns_to_prerelease(const Plan& from, const Plan& to) {
   return std::ranges::any_of(from.resolution.versions, [&](const auto& package) {
     const auto other = to.resolution.versions.find(package.first);

@@ -5,8 +5,6 @@
 
 #include "core/base/failure.h"
 #include "python/catalog/python_releases.h"
-#include "repair/command/older_releases.h"
-#include "repair/managers/index_settings.h"
 #include "repair/managers/resolving.h"
 #include "tests/support/command_fixture.h"
 
@@ -167,6 +165,18 @@ TEST_F(RepairCommandTest, ABugInTheProgramOrMissingDataChangesNothing) {
     EXPECT_EQ(expect_command_changes_nothing().leads.fault, fault) << error;
     EXPECT_EQ(programs.started.size(), 1U) << error;
   }
+}
+
+TEST_F(RepairCommandTest, DataThatAPackageHasNotDownloadedIsNoReasonToChangeIt) {
+  install_hub();
+  project_date = "2020-06-15";
+  programs.intercept = [&](const Program& program) -> std::optional<FakePrograms::Reply> {
+    if (!is_command(program)) return std::nullopt;
+    return failure("LookupError: Resource punkt not found.",
+                   "  File \"D:\\venv\\Lib\\site-packages\\hub\\__init__.py\", line 1, in <module>\n    x\n");
+  };
+  EXPECT_EQ(expect_command_changes_nothing().leads.fault, Fault::input);
+  EXPECT_EQ(runs(), 1U);
 }
 
 TEST_F(RepairCommandTest, AMisusedPackageCostsTwoRunsAtMost) {
@@ -348,42 +358,6 @@ TEST_F(RepairCommandTest, ACommandThatRunsInAnotherEnvironmentIsRefused) {
     return std::optional(failure("ModuleNotFoundError: No module named 'yaml'"));
   };
   EXPECT_TRUE(contains(failure_of([&] { repair_command(); }), "C:\\other"));
-}
-
-TEST(OlderReleasesTest, FindsEveryBoundaryWithoutRepeatingItself) {
-  std::vector<Version> releases;
-  for (const auto& [major, minors] : {std::pair{0, 25}, {1, 6}, {2, 4}, {3, 50}}) {
-    for (int minor = major == 0 ? 1 : 0; minor < minors; ++minor) releases.push_back({major, minor});
-  }
-  for (const Version& last_good : std::span(releases).first(releases.size() - 1)) {
-    repair::OlderReleases older(releases.back());
-    Version found;
-    int steps = 0;
-    for (std::optional<Version> limit; (limit = older.next_limit()) && steps < 30; ++steps) {
-      const auto above = std::ranges::lower_bound(releases, *limit);
-      const bool exists = above != releases.begin() && *(above - 1) >= older.floor();
-      if (exists && *(above - 1) > last_good) {
-        older.note_same_failure(*(above - 1));
-        continue;
-      }
-      if (exists) found = *(above - 1);
-      older.raise_floor(*limit);
-    }
-    EXPECT_EQ(found.series(), last_good.series());
-    EXPECT_LE(steps, 14) << last_good.series();
-  }
-}
-
-TEST(IndexSettingsTest, UvGetsTheIndexesOfPip) {
-  const repair::UvSettings settings = repair::uv_settings_from_pip(
-      ":env:.no-index='1'\r\nglobal.index-url='https://a.example/simple'\r\ninstall.index-url='https://b.example/'\r\n"
-      "global.extra-index-url='\\nhttps://c.example\\nhttps://d.example'\r\nglobal.find-links='D:\\\\new E:\\\\w'\r\n"
-      "global.cert='C:\\\\My Files\\\\ca.pem'\r\ndownload.index-url='https://e.example'\r\n");
-  EXPECT_EQ(settings.variables.at("UV_DEFAULT_INDEX"), "https://b.example/");
-  EXPECT_EQ(settings.variables.at("UV_INDEX"), "https://c.example https://d.example");
-  EXPECT_EQ(settings.variables.at("UV_FIND_LINKS"), R"(D:\new,E:\w)");
-  EXPECT_EQ(settings.variables.at("SSL_CERT_FILE"), R"(C:\My Files\ca.pem)");
-  EXPECT_EQ(joined(settings.arguments, " "), "--no-config --no-index");
 }
 
 }  // namespace

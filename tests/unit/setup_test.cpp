@@ -149,6 +149,29 @@ TEST_F(SetupChoices, TorchKeepsItsReleaseWhereThatRunsOnTheCard) {
   EXPECT_FALSE(torch_for(context, wanted, resolved, "3.8").obstacle.empty());
 }
 
+TEST_F(SetupChoices, TheNewestReleasesAreTriedFirstUnlessTheyNeedAPreRelease) {
+  put_python(R"(C:\Python39)", 9);
+  programs.on_path = {"uv"};
+  context.request.has_command = true;
+  constexpr std::int64_t kApril2022 = 1'650'000'000LL * 10'000'000;
+  disk.put(R"(D:\work\requirements.txt)", "hub\n").modified = kApril2022;
+  const auto releases_tried = [&](const std::string& newest) {
+    programs.intercept = [&](const Program& uv) -> std::optional<FakePrograms::Reply> {
+      const auto has = [&](std::string_view argument) { return std::ranges::count(uv.arguments, argument) > 0; };
+      if (!has("compile")) return FakePrograms::Reply{};
+      const std::string preferred = peek_text(disk, *(std::ranges::find(uv.arguments, "-o") + 1));
+      const bool is_dated = has("--exclude-newer") || contains(preferred, "hub==1.0");
+      return FakePrograms::Reply{.output = formatted("hub=={}\n", is_dated ? "1.0" : newest)};
+    };
+    std::vector<std::string> releases;
+    for (const setup::Plan& plan : setup::Planner(context).plans())
+      releases.push_back(plan.resolution.versions.at("hub"));
+    return joined(releases, " ");
+  };
+  EXPECT_EQ(releases_tried("2.0"), "2.0 1.0");
+  EXPECT_EQ(releases_tried("2.0rc1"), "1.0");
+}
+
 TEST_F(SetupChoices, OnlyAnEmptyOrUnfinishedFolderIsUsed) {
   EXPECT_NO_THROW(require_room_for_environment(context));
   disk.put(R"(D:\work\.venv\notes.txt)", "mine");
