@@ -20,12 +20,19 @@ class ImageView {
 
   std::string text(std::uint64_t address) {
     std::string result;
+    append_text(address, result);
+    return result;
+  }
+
+  void append_text(std::uint64_t address, std::string& result) {
     for (;;) {
-      const auto bytes = from(address + result.size());
-      const auto end = std::ranges::find(bytes, 0);
-      spend(static_cast<std::size_t>(end - bytes.begin()));
-      result.append(bytes.begin(), end);
-      if (end != bytes.end()) return result;
+      const auto bytes = from(address);
+      const std::string_view page(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+      const std::string_view part = page.substr(0, page.find('\0'));
+      spend(part.size());
+      result += part;
+      if (part.size() < page.size()) return;
+      address += part.size();
     }
   }
 
@@ -93,6 +100,14 @@ std::optional<Result> peek_image(Disk& disk, const std::string& path, Result (*r
 
 }  // namespace
 
+Exports::Exports(std::string names) : buffer_(std::make_unique<const std::string>(std::move(names))) {
+  for (std::string_view rest = *buffer_; !rest.empty(); rest.remove_prefix(sorted_.back().size() + 1))
+    sorted_.push_back(rest.substr(0, rest.find('\0')));
+  if (!std::ranges::is_sorted(sorted_)) std::ranges::sort(sorted_);  // a linker has already sorted them
+}
+
+bool Exports::contains(std::string_view name) const { return std::ranges::binary_search(sorted_, name); }
+
 std::vector<Import> read_imports(File& file, const PeHeaders& headers) {
   ImageView view(file, headers);
   std::vector<Import> imports;
@@ -106,15 +121,18 @@ std::vector<Import> read_imports(File& file, const PeHeaders& headers) {
   return imports;
 }
 
-std::unordered_set<std::string> read_exports(File& file, const PeHeaders& headers) {
+Exports read_exports(File& file, const PeHeaders& headers) {
   const std::uint64_t table = headers.directory(Table::exports).address;
   if (table == 0) return {};
   ImageView view(file, headers);
   const auto count = view.number<std::uint32_t>(table + 24);
   const auto names = view.number<std::uint32_t>(table + 32);
-  std::unordered_set<std::string> exports;
-  for (std::uint64_t i = 0; i < count; ++i) exports.insert(view.text(view.number<std::uint32_t>(names + 4 * i)));
-  return exports;
+  std::string all;
+  for (std::uint64_t i = 0; i < count; ++i) {
+    view.append_text(view.number<std::uint32_t>(names + 4 * i), all);
+    all += '\0';
+  }
+  return Exports(std::move(all));
 }
 
 Version read_file_version(File& file, const PeHeaders& headers) {
@@ -138,7 +156,7 @@ std::vector<Import> peek_imports(Disk& disk, const std::string& path) {
   return peek_image(disk, path, read_imports).value_or(std::vector<Import>{});
 }
 
-std::optional<std::unordered_set<std::string>> peek_exports(Disk& disk, const std::string& path) {
+std::optional<Exports> peek_exports(Disk& disk, const std::string& path) {
   return peek_image(disk, path, read_exports);
 }
 

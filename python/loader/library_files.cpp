@@ -10,12 +10,12 @@ namespace nvpe {
 namespace {
 
 bool lacks_entry_point(File& file, const PeHeaders& headers) {
-  const auto is_entry_point = [](const std::string& symbol) {
+  const auto is_entry_point = [](std::string_view symbol) {
     return symbol.starts_with("PyInit") || symbol.starts_with("PyModExport");
   };
   try {
-    const std::unordered_set<std::string> offered = read_exports(file, headers);
-    return !offered.empty() && std::ranges::none_of(offered, is_entry_point);
+    const Exports offered = read_exports(file, headers);
+    return !offered.names().empty() && std::ranges::none_of(offered.names(), is_entry_point);
   } catch (const BadImage&) {
     return false;
   }
@@ -92,7 +92,7 @@ const LibraryImage& LibraryFiles::image(const std::string& path) {
   });
 }
 
-const std::optional<std::unordered_set<std::string>>& LibraryFiles::exports(const std::string& path) {
+const std::optional<Exports>& LibraryFiles::exports(const std::string& path) {
   return remembered(exports_, path, [&] { return peek_exports(disk_, path); });
 }
 

@@ -34,7 +34,7 @@ class LibraryFiles {
 
   const LibraryImage& image(const std::string& path);
   // Nothing if they cannot be read.
-  const std::optional<std::unordered_set<std::string>>& exports(const std::string& path);
+  const std::optional<Exports>& exports(const std::string& path);
   const Version& version(const std::string& path);
   // The files that were asked for and could not be opened.
   const std::vector<std::string>& unreadable() const { return unreadable_; }
@@ -45,7 +45,7 @@ class LibraryFiles {
   PathMap<std::map<std::string, std::string>> listings_;
   PathMap<bool> windows_files_;
   PathMap<LibraryImage> images_;
-  PathMap<std::optional<std::unordered_set<std::string>>> exports_;
+  PathMap<std::optional<Exports>> exports_;
   PathMap<Version> versions_;
   std::vector<std::string> unreadable_;
 };

@@ -114,8 +114,15 @@ TEST_F(ImageTest, TheSelftestSampleIsValid) {
 TEST_F(ImageTest, ReadsImportsExportsAndVersion) {
   disk.put(kDll, make_dll({.imports = {{"c10.dll", {"alloc", "free"}}}, .exports = {"run"}, .version = {14, 36}}));
   EXPECT_EQ(peek_imports(disk, kDll).at(0).symbols, (std::vector<std::string>{"alloc", "free"}));
-  EXPECT_EQ(peek_exports(disk, kDll), std::unordered_set<std::string>{"run"});
+  EXPECT_EQ(peek_exports(disk, kDll).value().names(), std::vector<std::string_view>{"run"});
   EXPECT_EQ(peek_file_version(disk, kDll), (Version{14, 36, 0, 0}));
+}
+
+TEST(ExportsTest, NamesAreFoundInAnyOrder) {
+  using namespace std::string_literals;
+  const Exports exports("run\0\0alloc\0free\0"s);
+  EXPECT_TRUE(exports.contains("alloc") && exports.contains("free") && exports.contains("run"));
+  EXPECT_FALSE(exports.contains("ru") || Exports().contains("run"));
 }
 
 TEST(Checksum, AnUpdateEqualsAFullRecomputation) {
