@@ -28,8 +28,16 @@ Lines deeper_modules(const Distribution& package, const ExaminedEnvironment& exa
   return std::ranges::any_of(package.code, is_it) ? Lines{std::string(deeper->module)} : Lines{};
 }
 
+// A build that is meant for another machine's card may rightly fail on this one.
+bool is_judged_for_own_gpus(const CheckContext& context) {
+  const std::vector<Gpu>& own = context.machine.driver.gpus;
+  return !own.empty() && std::ranges::all_of(own, [&](const Gpu& gpu) {
+    return std::ranges::count(context.gpus, gpu.capability, &Gpu::capability) > 0;
+  });
+}
+
 std::string gpu_step_of(const Framework& framework, const CheckContext& context) {
-  const bool has_gpu = !context.machine.driver.gpus.empty() && !framework.cuda.empty();
+  const bool has_gpu = is_judged_for_own_gpus(context) && !framework.cuda.empty();
   return has_gpu || framework.profile->id == FrameworkId::torch_directml ? std::string(framework.profile->gpu_step)
                                                                          : "";
 }
