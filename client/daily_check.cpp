@@ -99,7 +99,7 @@ DailyOutcome run_daily_check(const std::string& data_dir) {
                .now = {},
                .deliver =
                    [&](const std::string& text) {
-                     report_to = installed_settings().settings.report_to;
+                     report_to = installed_report_to();
                      return save_report(report_to, text);
                    },
                .wait_to_retry = [&](int failures) { return is_on_a_share(report_to) && wait_for_the_share(failures); }};
