@@ -84,15 +84,6 @@ void print_summary_of_checks(const Answer& answer, const Diagnosis& diagnosis) {
   for (const Message& sentence : not_checked) answer.list_item(sentence, Tone::faint);
 }
 
-void recommend_next_step(Finding& finding, const std::string& environment, const std::optional<Gpu>& gpu) {
-  if (!finding.is_problem() || !finding.can_be_repaired()) return;
-  if (writers_of(*platform::caller_disks(), environment) == Writers::mixed) {
-    finding.actions = {reason_to_rebuild(), shell_command(rebuild_command(environment))};
-  } else {
-    recommend_repair(finding, environment, gpu ? std::optional(gpu->capability) : std::nullopt);
-  }
-}
-
 void print_diagnosis(const CheckContext& context, const Diagnosis& diagnosis, const DoctorOptions& options) {
   const Answer answer(platform::Stream::output, options.verbose);
   print_heading(answer, context);
@@ -107,8 +98,11 @@ void print_diagnosis(const CheckContext& context, const Diagnosis& diagnosis, co
       return finding.severity == Severity::error || (finding.id == FindingId::commit_limit && finding.is_problem());
     });
   }
-  if (!findings.empty() && context.machine.is_windows && !context.examined.manager.has_lock_file())
-    recommend_next_step(findings.front(), context.examined.environment.path, options.gpu);
+  if (!findings.empty() && context.machine.is_windows && !context.examined.manager.has_lock_file()) {
+    const std::string& environment = context.examined.environment.path;
+    recommend_next_step(findings.front(), environment, writers_of(*platform::caller_disks(), environment),
+                        options.gpu ? std::optional(options.gpu->capability) : std::nullopt);
+  }
   answer.print_findings(findings);
   answer.say();
   if (options.verbose) {
@@ -144,6 +138,7 @@ Exit run_doctor(const DoctorOptions& options) {
   const Messages fixed = options.fix ? examination.apply_fixes() : Messages{};
   Diagnosis diagnosis = examination.diagnose();
   const CheckContext context = examination.context();
+  add_unfinished_setup(context, diagnosis);
   if (options.run) {
     ImportChecks imports = import_checks_for(context, diagnosis.findings);
     platform::SystemRunner runner;

@@ -6,6 +6,7 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "diagnose/doctor/advice.h"
+#include "platform/files.h"
 #include "report/fleet_fit.h"
 
 namespace nvpe::cli {
@@ -41,12 +42,13 @@ void print_kind(const Answer& answer, const MachineKind& kind, const DoctorOptio
 void print_builds(const Answer& answer, const std::vector<BuildForCards>& builds, const DoctorOptions& options) {
   if (builds.size() > 1) {
     answer.say();
-    answer.say(tr("No single torch build serves all these cards. Make one copy of the environment for each build."));
+    answer.say(tr("No single torch build serves all these cards. Each build needs an environment of its own."));
   }
   for (const BuildForCards& build : builds) {
     answer.say();
     answer.say(tr("{build} serves {cards}.", {{"build", build.build}, {"cards", some_of(build.gpus, 20)}}));
     Messages steps;
+    if (build.is_new_environment) steps.push_back(tr("Run this in the folder that has the course's requirements:"));
     if (!build.command.empty()) steps.push_back(build.command);
     if (!build.needing_driver.empty()) {
       steps.push_back(tr("That build needs a newer NVIDIA driver on {hosts}.",
@@ -62,8 +64,11 @@ Exit run_doctor_for_fleet(Examination& examination, const DoctorOptions& options
   const Fleet fleet = read_saved_reports({options.fleet.value()}, std::nullopt);
   require_reports(fleet);
   const CheckContext context = examination.context();
-  const FleetFit fit =
-      judge_for_fleet(context, fleet, [&](const CheckContext& reading) { return examination.diagnose(reading); });
+  const std::optional<Writers> writers = context.machine.is_windows
+                                             ? writers_of(*platform::caller_disks(), context.examined.environment.path)
+                                             : std::nullopt;
+  const FleetFit fit = judge_for_fleet(context, fleet, writers,
+                                       [&](const CheckContext& reading) { return examination.diagnose(reading); });
   Verdict verdict = fit.verdict();
   for (const UnusedFile& file : fleet.skipped) verdict.unchecked.push_back(file.reason);
 
@@ -74,7 +79,7 @@ Exit run_doctor_for_fleet(Examination& examination, const DoctorOptions& options
                 {"frameworks", frameworks_json(builds_of(examined.frameworks))},
                 {"fleet", machine_kinds_json(fit)},
                 {"builds", fleet_builds_json(fit)},
-                {"findings", findings_json(fit.on_this_machine)}});
+                {"findings", findings_json(fit.findings)}});
     return exit_code_for(verdict);
   }
   const Answer answer(platform::Stream::output, options.verbose);
@@ -83,7 +88,7 @@ Exit run_doctor_for_fleet(Examination& examination, const DoctorOptions& options
                       fleet.machines.size(), {{"environment", examined.environment.path}}));
   for (const MachineKind& kind : fit.kinds) print_kind(answer, kind, options);
   print_builds(answer, fit.builds, options);
-  answer.print_findings(fit.on_this_machine);
+  answer.print_findings(fit.findings);
   return exit_code_for(verdict);
 }
 

@@ -60,7 +60,7 @@ void print_health(const Status& status) {
     if (problem.is_error) say();
     answer.say(joined(Messages{problem.description(), verbatim(formatted(" [{}]", problem.id))}, {}),
                problem.is_error ? Tone::bad : Tone::plain);
-    if (problem.is_error) answer.say_under(tr("Next"), {problem.advice()});
+    if (!problem.fix.empty()) answer.say_under(tr("Next"), {problem.advice()});
   }
   if (status.health.size() > kHealthRows)
     say(tr("And {count} more, which --json shows.", {{"count", status.health.size() - kHealthRows}}));

@@ -28,8 +28,8 @@ BOOST_DEFINE_ENUM_CLASS(FindingId, commit_limit, commit_limit_mapping, cpu_only_
                         jit_no_ninja, jit_no_python_headers, jit_stale_lock, jit_torch_api, model_mismatch,
                         module_missing, native_crash, no_gpu, no_kernel_image, numpy_abi, openmp_duplicate,
                         package_conflict, package_mismatch, package_shadowed, program_missing, python_mismatch,
-                        python_missing, script_leftovers, spawn_no_main_guard, spawn_unpicklable, text_encoding,
-                        unsupported_on_windows, writable_fatbin, wrong_environment)
+                        python_missing, script_leftovers, setup_unfinished, spawn_no_main_guard, spawn_unpicklable,
+                        text_encoding, unsupported_on_windows, writable_fatbin, wrong_environment)
 inline constexpr const auto& kFindingIds = kEnumNames<FindingId>;
 
 // Who can carry out the actions.

@@ -11,7 +11,7 @@ add_library(nvpe_report STATIC
   daily.cpp
   environment_search.cpp
   fleet.cpp
-  fleet_fit.cpp
+  fleet_builds.cpp fleet_fit.cpp
   gather.cpp
   health.cpp
   machine.cpp

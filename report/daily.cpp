@@ -15,7 +15,7 @@ namespace {
 
 DailyResult daily_result_of(const MachineHealth& machine, std::chrono::sys_seconds now) {
   DailyResult result{now, machine.description.driver_reset_days.value_or(0), machine.environment_problems()};
-  add_all(result.problems, machine.warnings);
+  add_all(result.problems, machine.all_warnings());
   for (const EnvironmentHealth& environment : machine.environments) {
     if (environment.ownership.is_shared) result.shared_environments.push_back(environment.path);
   }

@@ -8,6 +8,7 @@
 #include "core/machine/nvml.h"
 #include "diagnose/doctor/advice.h"
 #include "diagnose/doctor/checks.h"
+#include "report/fleet_builds.h"
 
 namespace nvpe {
 namespace {
@@ -17,7 +18,7 @@ enum class Card { named, not_working, none, not_reported };
 Card card_of(const MachineHealth& machine) {
   if (!machine.gpus.empty()) return Card::named;
   if (machine.has_fault(HealthId::driver_not_working)) return Card::not_working;
-  return machine.has_failed || machine.time.empty() ? Card::not_reported : Card::none;
+  return machine.has_failed || machine.predates_health_checks ? Card::not_reported : Card::none;
 }
 
 Driver driver_of(const MachineHealth& machine) {
@@ -30,6 +31,29 @@ bool depends_on_card(const Finding& finding) {
   return finding.id == FindingId::no_kernel_image || finding.id == FindingId::driver_too_old;
 }
 
+// These warnings are about the machine that runs doctor, or about what the service patches on the others.
+bool is_warning_for_this_machine(const Finding& finding) {
+  using enum FindingId;
+  constexpr std::array kIds{commit_limit,          writable_fatbin,    cuda_path_stale,      script_leftovers,
+                            jit_stale_lock,        jit_no_compiler,    jit_no_ninja,         jit_missing_sdk,
+                            jit_compiler_mismatch, jit_module_missing, jit_no_python_headers};
+  return finding.severity == Severity::warning && std::ranges::count(kIds, finding.id) > 0;
+}
+
+// Machines that were judged apart may have come to the same result.
+std::vector<MachineKind> without_repeats(const std::vector<MachineKind>& kinds) {
+  const auto shown = [](const MachineKind& kind) {
+    return std::tie(kind.gpu, kind.driver.version, kind.result, kind.reasons, kind.fix);
+  };
+  std::vector<MachineKind> distinct;
+  for (const MachineKind& kind : kinds) {
+    const auto same = std::ranges::find(distinct, shown(kind), shown);
+    same == distinct.end() ? distinct.push_back(kind) : add_all(same->hosts, kind.hosts);
+  }
+  for (MachineKind& kind : distinct) std::ranges::sort(kind.hosts);
+  return distinct;
+}
+
 Messages advice_to_ask_status() {
   return {tr("On each machine, this command shows the cause and the fix:"), shell_command("nvpectl status")};
 }
@@ -39,7 +63,7 @@ using KindKey = std::tuple<Card, Capability, std::string, std::string, bool, std
 
 class FleetJudge {
  public:
-  explicit FleetJudge(const CheckContext& context) : context_(context) {}
+  FleetJudge(const CheckContext& context, std::optional<Writers> writers) : context_(context), writers_(writers) {}
 
   void add_machine(const MachineHealth& machine) {
     for (const Gpu& gpu : machine.gpus) add_to_kind(machine, gpu, driver_of(machine));
@@ -49,12 +73,13 @@ class FleetJudge {
   FleetFit finish(const std::function<Diagnosis(const CheckContext&)>& diagnose_in_full) {
     FleetFit fit;
     for (auto& [key, kind] : kinds_) {
-      std::ranges::sort(kind.hosts);
       kind.gpu ? judge_card(kind) : judge_without_card(std::get<Card>(key), kind);
       fit.kinds.push_back(std::move(kind));
     }
-    if (std::ranges::any_of(fit.kinds, &MachineKind::needs_other_torch)) choose_builds(fit);
-    add_errors_of_its_own(diagnose_in_full, fit);
+    if (context_.examined.torch() != nullptr)
+      fit.builds = choose_builds(context_, {.can_repair = can_repair_torch_, .writers = writers_}, fit.kinds);
+    add_problems_of_its_own(diagnose_in_full, fit);
+    fit.kinds = without_repeats(fit.kinds);
     std::ranges::stable_sort(fit.kinds, {}, &MachineKind::result);
     return fit;
   }
@@ -91,9 +116,9 @@ class FleetJudge {
                                std::ranges::count(finding.subjects.modules, kTorch) > 0;
         // The fix for torch is chosen for all the cards together.
         const bool has_offer = is_torchs && torch_offer_for(context_, kind.gpu->capability).has_value();
-        kind.needs_other_torch = kind.needs_other_torch || has_offer;
+        if (is_torchs) kind.torch = has_offer ? TorchFit::needs_other_build : TorchFit::has_no_build;
         can_repair_torch_ = can_repair_torch_ && (!has_offer || finding.can_be_repaired());
-        recommend_repair(finding, context_.examined.environment.path, kind.gpu->capability);
+        recommend_next_step(finding, context_.examined.environment.path, writers_, kind.gpu->capability);
         kind.add(FleetResult::fails, finding.summary, has_offer ? Messages{} : advice_for(finding.actions));
       }
     }
@@ -107,36 +132,9 @@ class FleetJudge {
     kind.add(FleetResult::fails, tr("The NVIDIA driver does not work on these machines."), advice_to_ask_status());
   }
 
-  // Each round takes the build that serves the most of the remaining cards.
-  void choose_builds(FleetFit& fit) const {
-    std::map<Capability, TorchOffer> unserved;
-    for (const MachineKind& kind : fit.kinds) {
-      if (const auto offer = kind.gpu ? torch_offer_for(context_, kind.gpu->capability) : std::nullopt)
-        unserved.emplace(kind.gpu->capability, *offer);
-    }
-    while (!unserved.empty()) {
-      const auto reach = [&](const auto& candidate) {
-        return std::ranges::count_if(unserved, [&](const auto& card) { return candidate.second.serves(card.first); });
-      };
-      const Capability chosen_for = std::ranges::max_element(unserved, {}, reach)->first;
-      const TorchOffer offer = unserved.at(chosen_for);
-      BuildForCards build{formatted("torch {}+{}", offer.version, offer.backend)};
-      if (can_repair_torch_) build.command = repair_command(context_.examined.environment.path, chosen_for);
-      for (MachineKind& kind : fit.kinds) {
-        if (!kind.gpu || !unserved.contains(kind.gpu->capability) || !offer.serves(kind.gpu->capability)) continue;
-        add_once(build.gpus, kind.gpu->name);
-        if (kind.driver.cuda.is_known() && kind.driver.cuda[0] < offer.cuda_major)
-          add_all(build.needing_driver, kind.hosts);
-        if (kind.needs_other_torch) kind.fix.push_back(tr("Install {build}.", {{"build", build.build}}));
-      }
-      std::erase_if(unserved, [&](const auto& card) { return offer.serves(card.first); });
-      fit.builds.push_back(std::move(build));
-    }
-  }
-
   // A broken package fails on every card. What only an admin can supply, the other machines may well have.
-  void add_errors_of_its_own(const std::function<Diagnosis(const CheckContext&)>& diagnose_in_full,
-                             FleetFit& fit) const {
+  void add_problems_of_its_own(const std::function<Diagnosis(const CheckContext&)>& diagnose_in_full,
+                               FleetFit& fit) const {
     MachineFacts machine = context_.machine;
     machine.driver = {};
     machine.cards.clear();
@@ -144,25 +142,35 @@ class FleetJudge {
     const auto with_card =
         std::ranges::find_if(fit.kinds, [](const MachineKind& kind) { return kind.gpu.has_value(); });
     if (with_card != fit.kinds.end()) anywhere.gpus = {with_card->gpu.value()};
-    const Diagnosis diagnosis = diagnose_in_full(anywhere);
-    for (Finding finding : diagnosis.findings) {
-      if (finding.severity != Severity::error || depends_on_card(finding)) continue;
-      if (finding.who == Who::admin) fit.on_this_machine.push_back(finding);
-      recommend_repair(finding, context_.examined.environment.path);
-      for (MachineKind& kind : fit.kinds) {
-        finding.who == Who::admin
-            ? kind.add(
-                  FleetResult::unknown,
-                  tr("It needs software that this machine lacks. The reports do not show whether the others have it."))
-            : kind.add(FleetResult::fails, finding.summary, advice_for(finding.actions));
-      }
+    Diagnosis diagnosis = diagnose_in_full(anywhere);
+    add_unfinished_setup(anywhere, diagnosis);
+    const Findings judged_by_card = check_gpu_build(anywhere).findings;
+    for (const Finding& finding : diagnosis.findings) {
+      const bool is_judged =
+          depends_on_card(finding) || std::ranges::count(judged_by_card, finding.identity(), &Finding::identity) > 0;
+      if (finding.is_problem() && !is_judged && !is_warning_for_this_machine(finding)) add_problem(finding, fit);
     }
     for (const Message& gap : diagnosis.verdict().unchecked) {
       for (MachineKind& kind : fit.kinds) kind.add(FleetResult::unknown, gap);
     }
   }
 
+  void add_problem(Finding finding, FleetFit& fit) const {
+    const bool is_error = finding.severity == Severity::error;
+    recommend_next_step(finding, context_.examined.environment.path, writers_);
+    if (finding.who == Who::admin || (finding.is_only_a_pin && !is_error)) fit.findings.push_back(finding);
+    for (MachineKind& kind : fit.kinds) {
+      if (finding.who == Who::admin) {
+        kind.add(FleetResult::unknown,
+                 tr("It needs software that this machine lacks. The reports do not show whether the others have it."));
+      } else if (is_error || !finding.is_only_a_pin) {
+        kind.add(is_error ? FleetResult::fails : FleetResult::unknown, finding.summary, advice_for(finding.actions));
+      }
+    }
+  }
+
   const CheckContext& context_;
+  std::optional<Writers> writers_;
   std::map<KindKey, MachineKind> kinds_;
   bool can_repair_torch_ = true;
 };
@@ -182,6 +190,7 @@ void MachineKind::add(FleetResult its_result, const Message& reason, const Messa
 
 Verdict FleetFit::verdict() const {
   Verdict verdict;
+  for (const Finding& finding : findings) verdict.problems.push_back(finding.summary);
   for (const MachineKind& kind : kinds) {
     if (kind.result == FleetResult::fails) add_all(verdict.problems, kind.reasons);
     if (kind.result == FleetResult::unknown) add_all(verdict.unchecked, kind.reasons);
@@ -189,9 +198,9 @@ Verdict FleetFit::verdict() const {
   return verdict;
 }
 
-FleetFit judge_for_fleet(const CheckContext& context, const Fleet& fleet,
+FleetFit judge_for_fleet(const CheckContext& context, const Fleet& fleet, std::optional<Writers> writers,
                          const std::function<Diagnosis(const CheckContext&)>& diagnose_in_full) {
-  FleetJudge judge(context);
+  FleetJudge judge(context, writers);
   for (const MachineHealth& machine : fleet.machines) judge.add_machine(machine);
   return judge.finish(diagnose_in_full);
 }

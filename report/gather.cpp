@@ -125,7 +125,7 @@ class EnvironmentGatherer {
 
   // A user may be able to create the marker, so it must not hide a shared environment in silence.
   void add_unfinished(ReportedEnvironment& entry) {
-    if (!entry.ownership.is_shared || entry.ownership.is_named) return;
+    if (!entry.ownership.affects_verdict()) return;
     entry.unchecked.insert(
         entry.unchecked.begin(),
         tr("The environment is marked as unfinished by the file .nvpe-unfinished. Run nvpectl setup for it again."));

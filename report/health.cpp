@@ -7,6 +7,23 @@
 #include "report/report.h"
 
 namespace nvpe {
+namespace {
+
+constexpr std::size_t kMostProblems = 200;
+
+Message advice_to_ask_doctor() { return tr("This command shows the cause and the next step:"); }
+
+HealthProblem problem_in(const EnvironmentHealth& environment, std::string_view id, const Message& summary,
+                         const Message& fix) {
+  constexpr std::size_t kLongestSummary = 1000;
+  return {.id = std::string(id),
+          .summary = shortened(summary.english(), kLongestSummary),
+          .fix = fix.english(),
+          .command = "nvpectl doctor " + as_argument(environment.path),
+          .environment = environment.path};
+}
+
+}  // namespace
 
 std::vector<std::string> EnvironmentHealth::finding_ids() const {
   std::vector<std::string> ids;
@@ -43,18 +60,15 @@ bool MachineHealth::has_fault(HealthId id) const {
 }
 
 HealthProblems MachineHealth::environment_problems() const {
-  constexpr std::size_t kMostProblems = 200;
-  constexpr std::size_t kLongestSummary = 1000;
   HealthProblems found;
   for (const EnvironmentHealth& environment : environments) {
     if (!environment.ownership.is_shared || environment.path == kElsewhere) continue;
     std::set<std::string> ids;
     const auto add = [&](std::string_view id, const Message& summary, const Message& fix) {
-      if (found.size() == kMostProblems || !ids.emplace(id).second) return;
-      found.push_back({std::string(id), shortened(summary.english(), kLongestSummary), "", fix.english(),
-                       "nvpectl doctor " + as_argument(environment.path), environment.path});
+      if (found.size() < kMostProblems && ids.emplace(id).second)
+        found.push_back(problem_in(environment, id, summary, fix));
     };
-    const Message ask_doctor = tr("This command shows the cause and the next step:");
+    const Message ask_doctor = advice_to_ask_doctor();
     for (const ReportedFinding& finding : environment.findings) {
       if (finding.severity == Severity::error) add(finding.id, finding.summary, ask_doctor);
     }
@@ -74,9 +88,26 @@ HealthProblems MachineHealth::health() const {
   return all;
 }
 
+HealthProblems MachineHealth::all_warnings() const {
+  const auto leaves_gpu_unused = [](const ReportedFinding& finding) {
+    const std::optional<FindingId> id = kFindingIds.find(finding.id);
+    return finding.severity == Severity::warning &&
+           (id == FindingId::cpu_only_build || id == FindingId::unsupported_on_windows);
+  };
+  HealthProblems all = warnings;
+  for (const EnvironmentHealth& environment : environments) {
+    const auto finding = std::ranges::find_if(environment.findings, leaves_gpu_unused);
+    if (!environment.ownership.is_shared || finding == environment.findings.end() || all.size() >= kMostProblems)
+      continue;
+    all.push_back(problem_in(environment, finding->id, finding->summary, advice_to_ask_doctor()));
+    all.back().is_error = false;
+  }
+  return all;
+}
+
 HealthProblems MachineHealth::health_and_warnings() const {
   HealthProblems all = health();
-  add_all(all, warnings);
+  add_all(all, all_warnings());
   return all;
 }
 
@@ -106,6 +137,8 @@ Verdict MachineHealth::verdict() const {
   std::ranges::transform(faults, std::back_inserter(verdict.problems), &HealthProblem::description);
   add_all(verdict.problems, own_problems());
   if (is_stale) verdict.unchecked.push_back(tr("The report is more than a week old."));
+  if (may_hide_a_dead_driver())
+    verdict.unchecked.push_back(tr("The report lists no GPU, and does not say whether the driver is at fault."));
   verdict.add(verdict_on_environments());
   return verdict;
 }

@@ -66,14 +66,19 @@ struct MachineHealth {
   bool has_failed = false;  // the file holds an error in place of a report
   bool is_service_down = false;
   bool is_stale = false;
-  HealthProblems warnings{};  // about the machine; they do not affect the verdict
+  HealthProblems warnings{};            // about the machine; they do not affect the verdict
+  bool predates_health_checks = false;  // a release before 3.0.0 wrote it
 
   std::vector<std::string> gpu_names() const;
   bool has_fault(HealthId id) const;
+  // An earlier release reports a dead driver just as it does a machine without a card.
+  bool may_hide_a_dead_driver() const { return predates_health_checks && gpus.empty(); }
   // One for each kind of error in each shared environment, and for each that could not be checked.
   HealthProblems environment_problems() const;
   // What `status` shows: the faults, and then those.
   HealthProblems health() const;
+  // The machine's, and one for each shared environment whose framework cannot use the machine's GPU.
+  HealthProblems all_warnings() const;
   HealthProblems health_and_warnings() const;
   // Only those that concern no environment and are no fault.
   Messages own_problems() const;

@@ -138,7 +138,14 @@ EnvironmentHealth parse_environment_health(const Json& json, const std::optional
 
 // Any machine can write to the share, so no command is taken from a report. Before 3.0.0, a report had only the facts.
 void add_faults_and_warnings(const Json& report, MachineHealth& machine) {
-  if (!report.contains("health") && machine.description.lacks_page_file()) machine.faults = {missing_page_file()};
+  machine.predates_health_checks = !report.contains("health") && !machine.has_failed;
+  if (machine.predates_health_checks) {
+    if (machine.description.lacks_page_file()) machine.faults = {missing_page_file()};
+    machine.warnings = {
+        {.id = std::string(enum_name(HealthId::not_checked)),
+         .summary = tr("This machine's nvpe is older than 3.0.0, and does not check its health.").english(),
+         .is_error = false}};
+  }
   for (const Json& json : list_field(report, "health")) {
     if (!text_field(json, "environment").empty()) continue;
     HealthProblem problem{json.at("id"), text_field(json, "summary"), text_field(json, "detail")};

@@ -36,6 +36,9 @@ class TaskList {
 
   void add_machine(const MachineHealth& machine) {
     if (machine.is_stale) add_for_machine({TaskKind::stale_report}, machine);
+    // The daily task, which would update a stale report, comes with the upgrade.
+    if (machine.may_hide_a_dead_driver() || (machine.predates_health_checks && machine.is_stale))
+      add_for_machine({TaskKind::upgrade_nvpe}, machine);
     if (!machine.problems.empty()) {
       add_for_machine({machine.is_service_down ? TaskKind::service_down : TaskKind::problems}, machine,
                       machine.problems.front());

@@ -17,7 +17,8 @@ BOOST_DEFINE_ENUM_CLASS(TaskKind, no_report, service_down, driver_not_working, d
                         page_file_too_small, runtime_too_old, commit_ran_out, rebuild_environment,
                         no_kernel_image,  // for the machine's own GPU
                         no_code_for_gpu,  // for the GPU given with --gpu
-                        not_patching, writable_fatbin, failed_files, finding, not_checked, problems, stale_report)
+                        not_patching, writable_fatbin, failed_files, finding, not_checked, problems, upgrade_nvpe,
+                        stale_report)
 
 // The tasks are listed in this order.
 enum class TaskScope { machine, shared_environment, own_environment };

@@ -99,6 +99,14 @@ std::string rebuild_command(const std::string& environment) {
   return "nvpectl setup --into " + as_argument(folder);
 }
 
+void recommend_next_step(Finding& finding, const std::string& environment, std::optional<Writers> writers,
+                         std::optional<Capability> gpu) {
+  if (writers != Writers::mixed) return recommend_repair(finding, environment, gpu);
+  if (!finding.is_problem() || !finding.can_be_repaired()) return;
+  finding.actions = {reason_to_rebuild(),
+                     shell_command(rebuild_command(environment) + (gpu ? " --gpu " + capability_text(*gpu) : ""))};
+}
+
 void advise_for_gpu(const CheckContext& context, const Framework& framework, Capability gpu, Finding& finding) {
   const FrameworkProfile& profile = *framework.profile;
   const ExaminedEnvironment& examined = context.examined;

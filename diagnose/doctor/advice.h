@@ -1,6 +1,7 @@
 // Next steps that several checks give, each for this framework, Python and package manager.
 #pragma once
 
+#include "core/security/folder_writers.h"
 #include "diagnose/doctor/doctor.h"
 #include "diagnose/doctor/package_changes.h"
 #include "python/catalog/torch_builds.h"
@@ -17,6 +18,9 @@ std::optional<TorchOffer> torch_offer_for(const CheckContext& context, Capabilit
 // For an environment whose writers are mixed, which `repair` refuses from either prompt.
 Message reason_to_rebuild();
 std::string rebuild_command(const std::string& environment);
+// As recommend_repair, but an environment that nobody can repair is to be rebuilt.
+void recommend_next_step(Finding& finding, const std::string& environment, std::optional<Writers> writers,
+                         std::optional<Capability> gpu = {});
 
 // Each advise_ function adds its actions to the finding.
 

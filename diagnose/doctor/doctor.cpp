@@ -4,7 +4,9 @@
 
 #include "core/base/lists.h"
 #include "core/base/message.h"
+#include "core/base/shell.h"
 #include "diagnose/doctor/checks.h"
+#include "python/project/setup_marks.h"
 
 namespace nvpe {
 namespace {
@@ -114,6 +116,20 @@ Diagnosis diagnose(const CheckContext& context) {
   }
   sort_by_severity(diagnosis.findings);
   return diagnosis;
+}
+
+void add_unfinished_setup(const CheckContext& context, Diagnosis& diagnosis) {
+  const std::string& environment = context.examined.environment.path;
+  if (!is_unfinished(context.disk, environment)) return;
+  Finding finding{FindingId::setup_unfinished,
+                  Severity::warning,
+                  tr("nvpectl setup has not finished this environment."),
+                  {tr("{path} marks a setup that failed, was interrupted or is still running.",
+                      {{"path", join_path(environment, kUnfinishedMarker)}})},
+                  {tr("Run this in the project's folder, to resume the setup or see why it fails:"),
+                   shell_command("nvpectl setup --into " + as_argument(environment))}};
+  diagnosis.findings.insert(diagnosis.findings.begin(), std::move(finding));
+  sort_by_severity(diagnosis.findings);
 }
 
 }  // namespace nvpe

@@ -41,5 +41,7 @@ struct Diagnosis {
 };
 
 Diagnosis diagnose(const CheckContext& context);
+// Not part of `diagnose`, which setup itself calls before it finishes.
+void add_unfinished_setup(const CheckContext& context, Diagnosis& diagnosis);
 
 }  // namespace nvpe

@@ -67,7 +67,7 @@ PageData machine_row(const MachineHealth& machine, const std::set<std::string>& 
   std::ranges::transform(machine.faults, std::back_inserter(problems), &HealthProblem::description);
   std::ranges::transform(machine.warnings, std::back_inserter(problems), &HealthProblem::description);
   return {{"host", printable(machine.host)},
-          {"gpus", printable(some_of(machine.gpu_names(), 1))},
+          {"gpus", printable(some_of(machine.gpu_names(), 2))},
           {"day", machine.time.empty() ? tr("unknown").text() : machine.time.substr(0, 10)},
           {"is_stale", machine.is_stale},
           {"needs_attention", machine.needs_attention()},

@@ -80,6 +80,12 @@ TaskText text_for(const FleetTask& task, const Fleet& fleet) {
               tr("This page may be out of date for these machines. Check that each is on, and run this there in an "
                  "elevated prompt. If no report arrives, nvpectl status says why:"),
               command_to_check_again()};
+    case TaskKind::upgrade_nvpe:
+      return {
+          tr("Upgrade nvpe"),
+          tr("Before version 3.0.0, nvpe has no daily check, and cannot tell a faulty driver from a machine without "
+             "an NVIDIA card. Run this in an elevated cmd, in the folder that has the new installer:"),
+          "start /wait msiexec /i nvpe.msi /qn"};
     case TaskKind::service_down:
       return {tr("Start the nvpe service"),
               tr("The report failed because the service did not respond. The next daily check updates the report. To "

@@ -255,7 +255,12 @@ def test_reports_from_earlier_releases_merge_and_their_missing_fields_are_unknow
     assert all(new[field] == saved[field] for field in ("host", "time", "gpus", "first_patch", "weeks"))
     assert new["machine"] == dict.fromkeys(MACHINE) | saved["machine"]
     assert (old["machine"], old["weeks"], old["needs_attention"]) == (dict.fromkeys(MACHINE), None, False)
-    assert {task["id"] for task in fleet["tasks"]} == {"no-page-file", "no-kernel-image", "stale-report"}
+    assert {task["id"] for task in fleet["tasks"]} == {
+        "no-page-file",
+        "no-kernel-image",
+        "stale-report",
+        "upgrade-nvpe",
+    }
 
 
 def test_tasks_follow_from_facts_and_ids_and_not_from_text(tmp_path):

@@ -136,11 +136,29 @@ def test_the_tasks_for_a_stopped_service_an_old_runtime_and_a_stale_report_end(l
     aside.rename(runtime)
 
     save = next(share.iterdir())
-    save.write_text(json.dumps(made_up_report(save.stem, days_old=8)))
+    save.write_text(json.dumps(made_up_report(save.stem, days_old=8) | {"health": []}))
     assert fleet_page(share, page) == (["stale-report"], ['schtasks /run /tn "nvpe daily check"'])
     assert lab.ctl("report", "--daily").returncode == 0
     assert fleet_page(share, page) == ([], [])
     wait_until(lambda: lab.ask("status")["health"] == [])
+
+    save.unlink()
+    settings = lab.wine.path(rf"{lab.home}\nvpe.toml")
+    valid = settings.read_text()
+    settings.write_text("notify = yes\n" + valid)
+    lab.ctl("reload")
+    lab.ctl("report", "--daily")
+    assert fleet_page(share, page) == (["problems"], ["nvpectl status"])
+    settings.write_text(valid)
+    lab.ask("reload")
+
+    put_torch(lab.wine.path(lab.at(r"cpu\Lib\site-packages")), None)
+    lab.put(r"cpu\pyvenv.cfg", b"version = 3.10.4\n")
+    lab.kill()
+    lab.start()
+    assert lab.ctl("report", "--daily").returncode == 0
+    status = lab.ctl("status")
+    assert (status.returncode, "[cpu-only-build]" in status.stdout) == (0, True), status.stdout
 
     lab.ask("pause")
     assert lab.ctl("report", "--daily").returncode == 1
@@ -149,13 +167,30 @@ def test_the_tasks_for_a_stopped_service_an_old_runtime_and_a_stale_report_end(l
     lab.wine.path(NVML).unlink()
 
 
+def offer_torch(shelf, version, cuda, architecture, code=""):
+    library = shelf.wine.path(rf"{shelf.home}\a.dll")
+    dlls.write_large_dll(library, 1, architecture=architecture, flags=dlls.READ_ONLY)
+    files = {"torch/__init__.py": code.encode(), "torch/lib/torch_cuda.dll": library.read_bytes()}
+    files["torch/version.py"] = f"__version__ = {version!r}\ncuda = {cuda!r}\n".encode()
+    shelf.offer("torch", version, files=files)
+
+
+def test_a_build_for_another_machines_card_is_not_tested_on_this_one(wine):
+    shelf = Shelf(wine)
+    offer_torch(shelf, "2.7.1+cu128", "12.8", 120, "from unittest.mock import MagicMock as M\ncuda = ones = M()")
+    offer_torch(shelf, "2.7.1+cu126", "12.6", 61, "def __getattr__(name): raise AttributeError('no kernel image')")
+    shelf.install("torch===2.7.1+cu128")
+    use_uv(shelf)
+    wine.put(NVML, (BUILD / "windows/nvml.dll").read_bytes())
+    result = shelf.ctl("repair", "--gpu", "6.1", "--yes")
+    wine.path(NVML).unlink()
+    assert (result.returncode, shelf.versions()) == (0, ["torch-2.7.1+cu126"]), result.stdout
+
+
 def test_the_task_for_an_rtx_50_ends_with_a_build_that_runs_on_it(wine, tmp_path):
     shelf = Shelf(wine)
-    for version, cuda, architecture in (("1.12.1+cu116", "11.6", 86), ("2.7.1+cu128", "12.8", 120)):
-        dlls.write_large_dll(tmp_path / "a.dll", 1, architecture=architecture, flags=dlls.READ_ONLY)
-        files = {"torch/__init__.py": b"", "torch/lib/torch_cuda.dll": (tmp_path / "a.dll").read_bytes()}
-        files["torch/version.py"] = f"__version__ = {version!r}\ncuda = {cuda!r}\n".encode()
-        shelf.offer("torch", version, files=files)
+    offer_torch(shelf, "1.12.1+cu116", "11.6", 86)
+    offer_torch(shelf, "2.7.1+cu128", "12.8", 120)
     shelf.install("torch===1.12.1+cu116")
     use_uv(shelf)
 
@@ -228,6 +263,26 @@ def test_doctor_answers_for_a_whole_fleet(tmp_path):
     assert linux_ctl(*arguments).returncode == 0
     (tmp_path / "share/cut.json").write_text("{")
     assert linux_ctl(*arguments).returncode == 1
+
+
+def test_a_folder_without_packages_or_an_unfinished_environment_is_not_said_to_run(tmp_path):
+    save_reports(tmp_path / "share", [made_up_report("a")])
+    course = tmp_path / "course"
+    course.mkdir()
+    (kind,) = linux_ask("doctor", course, "--fleet", tmp_path / "share")["fleet"]
+    assert (kind["result"], "nothing to check" in kind["reason"]) == ("unknown", True)
+    (course / ".nvpe-unfinished").touch()
+    assert linux_ask("doctor", course)["findings"][0]["id"] == "setup-unfinished"
+
+
+def test_an_earlier_releases_report_without_a_gpu_may_hide_a_dead_driver(tmp_path):
+    save_reports(tmp_path, [made_up_report("dead", driver=None) | {"gpus": []}, made_up_report("answers")])
+    fleet = linux_ask("report", "--merge", tmp_path)
+    assert [(task["id"], task["hosts"]) for task in fleet["tasks"]] == [("upgrade-nvpe", ["dead"])]
+    assert [(one["needs_attention"], one["health"][0]["id"]) for one in fleet["machines"]] == [
+        (True, "not-checked"),
+        (False, "not-checked"),
+    ]
 
 
 def test_a_success_with_json_writes_nothing_to_a_redirected_standard_error(tmp_path):

@@ -51,7 +51,8 @@ TEST(EnumNames, EveryPublishedNameIsKept) {
       "jit-torch-api model-mismatch module-missing native-crash no-gpu no-kernel-image numpy-abi openmp-duplicate "
       "package-conflict package-mismatch package-shadowed program-missing python-mismatch python-missing "
       "script-leftovers "
-      "spawn-no-main-guard spawn-unpicklable text-encoding unsupported-on-windows writable-fatbin wrong-environment");
+      "setup-unfinished spawn-no-main-guard spawn-unpicklable text-encoding unsupported-on-windows writable-fatbin "
+      "wrong-environment");
 }
 
 TEST(EnumNames, AnEnumeratorsOwnSpellingIsNotItsName) {

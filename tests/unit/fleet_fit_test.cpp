@@ -2,6 +2,7 @@
 #include "report/fleet_fit.h"
 
 #include "core/base/json.h"
+#include "diagnose/doctor/advice.h"
 #include "tests/support/doctor_fixture.h"
 
 namespace nvpe::testing {
@@ -12,6 +13,7 @@ struct FleetFitTest : DoctorFixture {
   const Gpu ampere{"RTX 3060", 86};
   const Gpu blackwell{"RTX 5090", 120};
   Fleet fleet;
+  Writers writers = Writers::admins;
 
   FleetFitTest() {
     speak(Language::english);
@@ -33,7 +35,16 @@ struct FleetFitTest : DoctorFixture {
     Ledgers ledgers(disk, {kData});
     const auto judge = [&](const std::string& path) { return patch_file(disk, ledgers, path, {.dry_run = true}); };
     const ExaminedEnvironment examined(disk, judge, machine, kEnv);
-    return judge_for_fleet({disk, machine, examined, {}}, fleet, diagnose);
+    return judge_for_fleet({disk, machine, examined, {}}, fleet, writers, diagnose);
+  }
+
+  std::vector<std::string> builds() {
+    std::vector<std::string> lines;
+    for (const BuildForCards& build : fit().builds) {
+      const std::string command = replaced(replaced(build.command.english(), kEnv, "ENV"), "\"", "");
+      lines.push_back(formatted("{} for {}: {}", build.build, joined(build.gpus, ","), replaced(command, "'", "")));
+    }
+    return lines;
   }
 
   std::string results() {
@@ -71,10 +82,43 @@ TEST_F(FleetFitTest, OneBuildIsNamedIfItServesAllAndOtherwiseWhichServesWhich) {
   EXPECT_TRUE(only.command.english().ends_with("--gpu 12.0"));
 
   add_machine("c", {pascal}, "572.16");
-  const std::vector<BuildForCards> builds = fit().builds;
-  ASSERT_EQ(builds.size(), 2U);
-  EXPECT_EQ(builds[0].build + joined(builds[0].gpus, ","), "torch 2.7.1+cu126GTX 1080,RTX 3060");
-  EXPECT_EQ(builds[1].build + joined(builds[1].gpus, ","), "torch 2.7.1+cu128RTX 5090");
+  EXPECT_EQ(builds(), (Lines{"torch 1.12.1 for GTX 1080,RTX 3060: ",
+                             "torch 2.7.1+cu128 for RTX 5090: nvpectl setup --into ENV-cu128 --gpu 12.0"}));
+}
+
+TEST_F(FleetFitTest, TheRepairNamesACardThatFails) {
+  install_torch("1.10.2", "10.2", {"sm_60", "sm_75"});
+  add_machine("a", {pascal}, "572.16");
+  add_machine("b", {ampere}, "572.16");
+  EXPECT_EQ(builds(), Lines{"torch 2.7.1+cu126 for GTX 1080,RTX 3060: nvpectl repair ENV --gpu 8.6"});
+  writers = Writers::mixed;
+  EXPECT_CONTAINS(builds().at(0), R"(nvpectl setup --into C:\Program Files\Python environments)");
+}
+
+TEST_F(FleetFitTest, IfNoCardWorksOnlyOneBuildReplacesTheInstalledOne) {
+  install_torch("2.1.0", "12.1", {"sm_75"});
+  add_machine("a", {pascal}, "572.16");
+  add_machine("b", {blackwell}, "572.16");
+  EXPECT_EQ(builds(), (Lines{"torch 2.7.1+cu126 for GTX 1080: nvpectl repair ENV --gpu 6.1",
+                             "torch 2.7.1+cu128 for RTX 5090: nvpectl setup --into ENV-cu128 --gpu 12.0"}));
+}
+
+TEST_F(FleetFitTest, WhatDoctorDoubtsIsNotSaidToRun) {
+  add_machine("a", {ampere}, "572.16");
+  install_torch("2.1.0", "12.1", {"sm_86"});
+  disk.put(join_path(kEnv, ".nvpe-unfinished"), "");
+  EXPECT_EQ(results(), "unknown a");
+  EXPECT_CONTAINS(fit().kinds.at(0).fix.at(1).english(), "nvpectl setup --into");
+  disk.remove_file(join_path(kEnv, ".nvpe-unfinished"));
+
+  const std::string metadata = join_path(kEnv, "Lib/site-packages/course-1.0.dist-info/METADATA");
+  disk.put(metadata, "Name: course\nVersion: 1.0\nRequires-Dist: stats\n");
+  EXPECT_EQ(results(), "unknown a");
+  install("stats-1.0");
+  disk.put(metadata, "Name: course\nVersion: 1.0\nRequires-Dist: stats>=2\n");
+  EXPECT_EQ(results(), "runs a");
+  EXPECT_EQ(fit().findings.at(0).id, FindingId::package_mismatch);
+  EXPECT_FALSE(fit().verdict().is_healthy());
 }
 
 TEST_F(FleetFitTest, NothingIsSaidToRunWithoutEvidence) {
@@ -95,7 +139,8 @@ TEST_F(FleetFitTest, AStaleReportOrAFaultIsNotSaidToRun) {
   add_machine("stale", {ampere}, "572.16").is_stale = true;
   add_machine("faulty", {ampere}, "572.16").faults = {missing_page_file()};
   add_machine("old-card", {pascal}, "572.16").is_stale = true;
-  EXPECT_EQ(results(), "fails old-card; unknown faulty; unknown stale; runs sound");
+  add_machine("also-old", {pascal}, "572.16");
+  EXPECT_EQ(results(), "fails also-old,old-card; unknown faulty; unknown stale; runs sound");
 }
 
 TEST_F(FleetFitTest, ABrokenPackageFailsEverywhere) {

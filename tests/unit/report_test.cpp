@@ -261,15 +261,14 @@ TEST_F(DailyReportTest, ASaveIsRetriedAndItsFailureStandsUntilOneSucceeds) {
   EXPECT_EQ(ids_after_a_run(), "package-mismatch");
 }
 
-TEST_F(ReportTest, TheUnfinishedMarkerHidesOnlyAUsersOwnOrANamedEnvironment) {
+TEST_F(ReportTest, TheUnfinishedMarkerHidesOnlyAUsersOwnEnvironment) {
   disk.put(join_path(kEnv, ".nvpe-unfinished"), "");
   EXPECT_EQ(result(), Verdict::Result::incomplete);
   EXPECT_CONTAINS(health_of(gathered()).health().at(0).summary, "nvpectl setup");
-  inventory.is_from_given_paths = true;
-  EXPECT_TRUE(gathered().environments.empty());
-  inventory.is_from_given_paths = false;
   give_to_student();
   EXPECT_TRUE(gathered().environments.empty());
+  inventory.is_from_given_paths = true;
+  EXPECT_EQ(result(), Verdict::Result::incomplete);
 }
 
 TEST_F(ReportTest, AsInStatusABusyFileAndABackOutLeaveNothingToDo) {
