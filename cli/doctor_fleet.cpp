@@ -43,11 +43,15 @@ void print_builds(const Answer& answer, const std::vector<BuildForCards>& builds
   if (builds.size() > 1) {
     answer.say();
     answer.say(tr("No single torch build serves all these cards. Each build needs an environment of its own."));
+    answer.say(
+        tr("Put each environment only on the machines that it serves. On the others, add it to the setting exclude, or "
+           "status will report it as broken."));
   }
   for (const BuildForCards& build : builds) {
     answer.say();
     answer.say(tr("{build} serves {cards}.", {{"build", build.build}, {"cards", some_of(build.gpus, 20)}}));
     Messages steps;
+    if (!build.environment.empty()) answer.say_under({}, {tr("{path} has that build.", {{"path", build.environment}})});
     if (build.is_new_environment) steps.push_back(tr("Run this in the folder that has the course's requirements:"));
     if (!build.command.empty()) steps.push_back(build.command);
     if (!build.needing_driver.empty()) {

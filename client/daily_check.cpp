@@ -28,10 +28,8 @@ void wait_for_the_scan(DailyRun& run) {
   Progress progress;
   try {
     while (true) {
-      const Status status = parse_status(ask({Command::status}));
-      run.is_paused = status.paused;
-      run.is_scanning = status.scanning;
-      if (!status.scanning || status.paused || Clock::now() >= deadline) return;
+      run.gap = gap_in(parse_status(ask({Command::status})));
+      if (run.gap != ServiceGap::scanning || Clock::now() >= deadline) return;
       progress.show(tr("Waiting for the service's scan..."));
       std::this_thread::sleep_for(std::chrono::seconds(5));
     }

@@ -38,14 +38,23 @@ HealthProblem unsaved_report(const std::exception& error) {
 
 bool is_unsaved_report(const HealthProblem& problem) { return problem.is(HealthId::report_not_saved); }
 
-HealthProblem incomplete_check(bool is_paused) {
-  const Message summary = is_paused
-                              ? tr("The daily check may have missed environments, because the service was paused.")
-                              : tr("The daily check may have missed environments, because the scan had not ended.");
-  const Message fix = is_paused ? tr("In an elevated prompt, run nvpectl resume, and then:")
-                                : tr("Start the check from an elevated prompt:");
-  return {std::string(enum_name(HealthId::not_checked)), summary.english(), "", fix.english(),
-          command_to_check_again()};
+HealthProblem incomplete_check(ServiceGap gap) {
+  const auto problem = [](const Message& summary, const Message& fix) -> HealthProblem {
+    return {std::string(enum_name(HealthId::not_checked)), summary.english(), "", fix.english(),
+            command_to_check_again()};
+  };
+  switch (gap) {
+    case ServiceGap::paused:
+      return problem(tr("The daily check may have missed environments, because the service was paused."),
+                     tr("In an elevated prompt, run nvpectl resume, and then:"));
+    case ServiceGap::not_covering:
+      return problem(tr("The daily check may have missed environments, because the service had no valid settings or "
+                        "could not read a root."),
+                     tr("Once that is fixed, start the check from an elevated prompt:"));
+    case ServiceGap::scanning: break;
+  }
+  return problem(tr("The daily check may have missed environments, because the scan had not ended."),
+                 tr("Start the check from an elevated prompt:"));
 }
 
 // What was found before still stands, and keeps its time.
@@ -72,6 +81,15 @@ bool deliver_with_retries(const DailyRun& run, const std::string& text) {
 
 }  // namespace
 
+std::optional<ServiceGap> gap_in(const Status& status) {
+  if (status.paused) return ServiceGap::paused;
+  if (status.scanning) return ServiceGap::scanning;
+  const bool has_no_settings = !status.discover && status.roots.empty() && !status.problems.empty();
+  const bool lacks_a_root =
+      std::ranges::any_of(status.roots, [](const RootStatus& root) { return root.problem.has_value(); });
+  return has_no_settings || lacks_a_root ? std::optional(ServiceGap::not_covering) : std::nullopt;
+}
+
 DailyOutcome check_daily(Runner& runner, const DailyRun& run) {
   std::string text;
   const auto take = [&](std::string_view piece) {
@@ -95,8 +113,8 @@ DailyOutcome check_daily(Runner& runner, const DailyRun& run) {
 
   if (!outcome.has_report) {
     outcome.result = after_failure(run, joined(outcome.verdict.unchecked, verbatim(" ")));
-  } else if (run.is_paused || run.is_scanning) {
-    const HealthProblem gap = incomplete_check(run.is_paused);
+  } else if (run.gap) {
+    const HealthProblem gap = incomplete_check(*run.gap);
     outcome.verdict.unchecked.push_back(gap.description());
     outcome.result.problems.push_back(gap);
   }

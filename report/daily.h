@@ -3,9 +3,15 @@
 
 #include "core/base/runner.h"
 #include "protocol/daily_result.h"
+#include "protocol/replies.h"
 #include "report/health.h"
 
 namespace nvpe {
+
+// Why the service may not know every environment.
+enum class ServiceGap { paused, scanning, not_covering };
+
+std::optional<ServiceGap> gap_in(const Status& status);
 
 struct DailyRun {
   Program report;  // nvpectl report --json
@@ -16,8 +22,7 @@ struct DailyRun {
   // After so many failures of `deliver`. Returns false at once if there is to be no other attempt.
   std::function<bool(int failures)> wait_to_retry{};
   std::optional<DailyResult> previous{};
-  bool is_paused = false;    // the service, when the check began
-  bool is_scanning = false;  // likewise
+  std::optional<ServiceGap> gap{};  // when the check began
 };
 
 struct DailyOutcome {

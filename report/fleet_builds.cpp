@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <set>
 
+#include "core/base/pattern.h"
 #include "core/base/shell.h"
 #include "core/base/text.h"
 #include "diagnose/doctor/advice.h"
+#include "python/project/setup_marks.h"
 
 namespace nvpe {
 namespace {
@@ -58,11 +60,29 @@ BuildForCards assign(const Choice& choice, std::vector<MachineKind>& kinds) {
   return build;
 }
 
-// A copy of a venv would go on using the original, so another build needs an environment of its own.
-Message setup_command(const std::string& folder, Capability card, std::optional<Writers> writers) {
+bool has_torch_build(const CheckContext& context, const std::string& folder, const std::string& backend) {
+  const std::vector<Framework> frameworks = frameworks_in(context.disk, context.machine, {folder});
+  const Framework* torch = find_framework(frameworks, FrameworkId::torch);
+  return torch != nullptr && !torch->cuda.empty() && torch_backend_for(torch->cuda) == backend &&
+         !is_unfinished(context.disk, folder);
+}
+
+// A copy of a venv would go on using the original, so `setup` builds another beside it, such as vision-cu128.
+void place_in_other_environment(const CheckContext& context, const Choice& choice, std::optional<Writers> writers,
+                                BuildForCards& build) {
+  static const Pattern suffix(R"((-cu\d+)$)");
+  const std::string& own = context.examined.environment.path;
+  const std::string first = own.substr(0, own.size() - suffix.first(own).size());
+  const std::string folder = formatted("{}-{}", first, choice.offer.backend);
+  for (const std::string& other : {folder, first}) {
+    if (other == own || !has_torch_build(context, other, choice.offer.backend)) continue;
+    build.environment = other;
+    return;
+  }
   const std::string setup =
       writers == Writers::mixed ? rebuild_command(folder) : "nvpectl setup --into " + as_argument(folder);
-  return shell_command(setup + " --gpu " + capability_text(card));
+  build.command = shell_command(setup + " --gpu " + capability_text(choice.card));
+  build.is_new_environment = true;
 }
 
 }  // namespace
@@ -75,21 +95,20 @@ std::vector<BuildForCards> choose_builds(const CheckContext& context, Repairabil
   Cards unserved = failing;
   unserved.insert(working.begin(), working.end());
 
+  const std::string& environment = context.examined.environment.path;
   std::vector<BuildForCards> builds;
   if (!working.empty() && widest_choice(context, failing, unserved).served != unserved) {
     builds.push_back(build_for(context.examined.torch()->title(), working, kinds));
+    builds.back().environment = environment;
     unserved = failing;
   }
-  const std::string& environment = context.examined.environment.path;
   while (!failing.empty()) {
     const Choice choice = widest_choice(context, failing, unserved);
     BuildForCards build = assign(choice, kinds);
-    build.is_new_environment = !builds.empty() || repairability.writers == Writers::mixed;
-    if (build.is_new_environment) {
-      const std::string folder = builds.empty() ? environment : formatted("{}-{}", environment, choice.offer.backend);
-      build.command = setup_command(folder, choice.card, repairability.writers);
-    } else if (repairability.can_repair) {
+    if (builds.empty() && repairability.can_repair && repairability.writers != Writers::mixed) {
       build.command = repair_command(environment, choice.card);
+    } else {
+      place_in_other_environment(context, choice, repairability.writers, build);
     }
     builds.push_back(std::move(build));
     for (const Capability card : choice.served) {

@@ -226,6 +226,7 @@ Json fleet_builds_json(const FleetFit& fit) {
     builds.push_back({{"build", build.build},
                       {"gpus", build.gpus},
                       {"needing_driver", build.needing_driver},
+                      {"environment", or_null(build.environment)},
                       {"command", or_null(build.command.english())}});
   }
   return builds;

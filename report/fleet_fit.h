@@ -29,7 +29,8 @@ struct BuildForCards {
   std::string build;                          // "torch 2.7.1+cu128"
   std::vector<std::string> gpus{};            // by name
   std::vector<std::string> needing_driver{};  // hosts whose driver is too old for it
-  Message command{};                          // empty if it is installed, or if `repair` cannot install it
+  std::string environment{};                  // that has it already, if any
+  Message command{};                          // if none has it
   bool is_new_environment = false;            // the command is `setup`
 };
 

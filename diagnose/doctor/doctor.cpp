@@ -4,7 +4,6 @@
 
 #include "core/base/lists.h"
 #include "core/base/message.h"
-#include "core/base/shell.h"
 #include "diagnose/doctor/checks.h"
 #include "python/project/setup_marks.h"
 
@@ -79,8 +78,8 @@ void shorten(Findings& findings) {
 void add_owner_warning(Finding& finding) {
   if (std::ranges::any_of(finding.actions, runs_environments_code))
     finding.actions.emplace_back(
-        tr("Do not run these commands as an administrator, because they run the environment's own code. Use the "
-           "account that created the environment."));
+        tr("Do not run these commands as an administrator if a user can change the environment, because they run its "
+           "code. Use the account that created the environment."));
 }
 
 CheckResult result_of(const CheckOutcome& outcome) {
@@ -121,13 +120,13 @@ Diagnosis diagnose(const CheckContext& context) {
 void add_unfinished_setup(const CheckContext& context, Diagnosis& diagnosis) {
   const std::string& environment = context.examined.environment.path;
   if (!is_unfinished(context.disk, environment)) return;
-  Finding finding{FindingId::setup_unfinished,
-                  Severity::warning,
-                  tr("nvpectl setup has not finished this environment."),
-                  {tr("{path} marks a setup that failed, was interrupted or is still running.",
-                      {{"path", join_path(environment, kUnfinishedMarker)}})},
-                  {tr("Run this in the project's folder, to resume the setup or see why it fails:"),
-                   shell_command("nvpectl setup --into " + as_argument(environment))}};
+  Finding finding{
+      FindingId::setup_unfinished,
+      Severity::warning,
+      tr("nvpectl setup has not finished this environment."),
+      {tr("{path} marks a setup that failed, was interrupted or is still running.",
+          {{"path", join_path(environment, kUnfinishedMarker)}})},
+      {tr("Run the same nvpectl setup command again, with the same options. It resumes, or shows why it fails.")}};
   diagnosis.findings.insert(diagnosis.findings.begin(), std::move(finding));
   sort_by_severity(diagnosis.findings);
 }

@@ -22,6 +22,7 @@ Reconciler::Reconciler(Reporter& reporter, std::vector<std::string> environments
 
 void Reconciler::configure(Settings settings, MachineFacts machine, Time now) {
   const auto old = std::exchange(scope_, std::make_shared<Scope>(std::move(settings), std::move(machine)));
+  is_configured_ = true;
   scheduler_.set_scope(scope_);
   if (!scope_->settings().notify) installs_.clear();
   if (const auto reason = scope_->audit_reason(); reason && reason != old->audit_reason()) {

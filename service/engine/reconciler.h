@@ -39,6 +39,7 @@ class Reconciler {
   std::optional<Time> next_wake() const;
 
   const Scope& scope() const { return *scope_; }
+  bool is_configured() const { return is_configured_; }
   const Inventory& inventory() const { return inventory_; }
   const InstallLog& installs() const { return installs_; }
   const Totals& totals() const { return totals_; }
@@ -84,6 +85,7 @@ class Reconciler {
 
   Reporter& reporter_;
   std::shared_ptr<const Scope> scope_;
+  bool is_configured_ = false;  // until then, `scope_` has the defaults and covers nothing
   Scheduler scheduler_{reporter_};
   Inventory inventory_;
   Triage triage_{scheduler_, inventory_};

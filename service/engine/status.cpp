@@ -168,7 +168,7 @@ Status status_for(const Caller& caller, const Reconciler& engine, const HostStat
                 .audit_reason = scope.audit_reason(),
                 .paused = engine.is_paused(),
                 .scanning = engine.is_scanning() || is_accounting || host.is_starting,
-                .discover = scope.settings().discover,
+                .discover = engine.is_configured() && scope.settings().discover,
                 .problems = host.problems,
                 .warnings = warnings_for(caller, engine),
                 .roots = roots_for(caller, engine),

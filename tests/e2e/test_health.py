@@ -108,6 +108,23 @@ def test_one_verdict_from_the_fault_to_its_fix(lab, agent, tmp_path):
     agent.call("delete_key", r"Software\nvpe")
 
 
+def test_a_check_while_the_service_has_no_valid_settings_resolves_nothing(lab):
+    put_package(lab, lab.at("course"), is_whole=False)
+    lab.start()
+    assert lab.ctl("report", "--daily").returncode == 0
+    wait_until(lambda: (309, "module-missing") in health_events(lab))
+    settings = lab.wine.path(lab.settings)
+    valid = settings.read_text()
+    lab.kill()
+    settings.write_text("notify = yes\n" + valid)
+    lab.start()
+    assert lab.ctl("report", "--daily").returncode == 1
+    settings.write_text(valid)
+    lab.ask("reload")
+    assert ("not-checked", None) in errors(lab.ask("status")["health"])
+    assert (205, "module-missing") not in health_events(lab)
+
+
 def fleet_page(reports, page, *options):
     """The ids of its tasks, and its commands."""
     tasks = linux_ask("report", "--merge", reports, "--html", page, *options)["tasks"]

@@ -103,12 +103,24 @@ TEST_F(FleetFitTest, IfNoCardWorksOnlyOneBuildReplacesTheInstalledOne) {
                              "torch 2.7.1+cu128 for RTX 5090: nvpectl setup --into ENV-cu128 --gpu 12.0"}));
 }
 
+TEST_F(FleetFitTest, AnEnvironmentThatWasSetUpForAnotherBuildIsNotAskedForAgain) {
+  install_torch("2.1.0", "12.1", {"sm_60"});
+  add_machine("a", {pascal}, "572.16");
+  add_machine("b", {blackwell}, "572.16");
+  const std::string other = std::string(kEnv) + "-cu128";
+  disk.put(join_path(other, "pyvenv.cfg"), "");
+  disk.put(join_path(other, "Lib/site-packages/torch/__init__.py"), "");
+  disk.put(join_path(other, "Lib/site-packages/torch/version.py"), "__version__ = '2.7.1+cu128'\ncuda = '12.8'\n");
+  const BuildForCards build = fit().builds.at(1);
+  EXPECT_EQ(std::pair(build.environment, build.command.english()), std::pair(other, std::string()));
+}
+
 TEST_F(FleetFitTest, WhatDoctorDoubtsIsNotSaidToRun) {
   add_machine("a", {ampere}, "572.16");
   install_torch("2.1.0", "12.1", {"sm_86"});
   disk.put(join_path(kEnv, ".nvpe-unfinished"), "");
   EXPECT_EQ(results(), "unknown a");
-  EXPECT_CONTAINS(fit().kinds.at(0).fix.at(1).english(), "nvpectl setup --into");
+  EXPECT_CONTAINS(fit().kinds.at(0).fix.at(0).english(), "nvpectl setup");
   disk.remove_file(join_path(kEnv, ".nvpe-unfinished"));
 
   const std::string metadata = join_path(kEnv, "Lib/site-packages/course-1.0.dist-info/METADATA");

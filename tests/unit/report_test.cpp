@@ -238,12 +238,21 @@ TEST_F(DailyReportTest, AFailureIsDeliveredAndIsAddedToThePreviousResult) {
 }
 
 TEST_F(DailyReportTest, ACheckDuringAScanOrAPauseIsNotClean) {
-  run.is_scanning = true;
+  run.gap = ServiceGap::scanning;
   EXPECT_EQ(ids_after_a_run(), "package-mismatch not-checked");
-  run.is_scanning = false;
+  run.gap.reset();
   EXPECT_EQ(ids_after_a_run(), "package-mismatch");
-  run.is_paused = true;
+  run.gap = ServiceGap::paused;
   EXPECT_FALSE(check_daily(child, run).verdict.is_healthy());
+}
+
+TEST(ServiceGapTest, ARootThatCannotBeReadMayHoldEnvironments) {
+  Status status;
+  status.roots = {{Root{R"(E:\courses)"}, std::nullopt}};
+  status.problems = {"A user's folder is not covered."};
+  EXPECT_EQ(gap_in(status), std::nullopt);
+  status.roots.front().problem = "it does not exist";
+  EXPECT_EQ(gap_in(status), ServiceGap::not_covering);
 }
 
 TEST_F(DailyReportTest, ASaveIsRetriedAndItsFailureStandsUntilOneSucceeds) {
