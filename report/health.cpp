@@ -59,6 +59,13 @@ bool MachineHealth::has_fault(HealthId id) const {
   return std::ranges::any_of(faults, [&](const HealthProblem& fault) { return fault.is(id); });
 }
 
+bool MachineHealth::may_hide_a_dead_driver() const {
+  const auto uses_cuda = [](const EnvironmentHealth& environment) {
+    return !std::ranges::all_of(environment.frameworks, &std::string::empty, &FrameworkBuild::cuda);
+  };
+  return predates_health_checks && gpus.empty() && std::ranges::any_of(environments, uses_cuda);
+}
+
 HealthProblems MachineHealth::environment_problems() const {
   HealthProblems found;
   for (const EnvironmentHealth& environment : environments) {

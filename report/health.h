@@ -71,8 +71,8 @@ struct MachineHealth {
 
   std::vector<std::string> gpu_names() const;
   bool has_fault(HealthId id) const;
-  // An earlier release reports a dead driver just as it does a machine without a card.
-  bool may_hide_a_dead_driver() const { return predates_health_checks && gpus.empty(); }
+  // An earlier release reports a dead driver just as it does a machine without a card. That matters where CUDA is used.
+  bool may_hide_a_dead_driver() const;
   // One for each kind of error in each shared environment, and for each that could not be checked.
   HealthProblems environment_problems() const;
   // What `status` shows: the faults, and then those.

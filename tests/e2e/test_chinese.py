@@ -186,7 +186,7 @@ def test_help_and_errors_leave_no_english_sentence(environment):
 
 def english_in(text):
     """Two Latin words in a row, apart from paths and commands."""
-    prose = re.sub(r"\S*[\\/]\S*|nvpectl \w+|--lang en|--[\w-]+", "#", text)
+    prose = re.sub(r"schtasks .*|\S*[\\/]\S*|nvpectl \w+|--lang en|--[\w-]+", "#", text)
     return re.findall(r"\b[A-Za-z]{2,} [a-z]{2,}\b.*", prose)
 
 

@@ -11,7 +11,7 @@ import pytest
 from tests.e2e.test_accept_script import NEWER_NAMES, powershell
 from tests.e2e.test_repair import use_uv
 from tests.support.broken import Shelf
-from tests.support.fleet import made_up_report, save_reports
+from tests.support.fleet import BUILDS, made_up_environment, made_up_report, save_reports
 from tests.support.lab import DATA, linux_ask, linux_ctl, put_torch
 from tools import deps, dlls
 from tools.wine import BUILD, PROBE, TOOLS, wait_until
@@ -108,19 +108,19 @@ def test_one_verdict_from_the_fault_to_its_fix(lab, agent, tmp_path):
     agent.call("delete_key", r"Software\nvpe")
 
 
-def test_a_check_while_the_service_has_no_valid_settings_resolves_nothing(lab):
+def test_a_check_while_a_root_is_away_resolves_nothing(lab):
     put_package(lab, lab.at("course"), is_whole=False)
     lab.start()
     assert lab.ctl("report", "--daily").returncode == 0
     wait_until(lambda: (309, "module-missing") in health_events(lab))
-    settings = lab.wine.path(lab.settings)
-    valid = settings.read_text()
     lab.kill()
-    settings.write_text("notify = yes\n" + valid)
+    root = lab.wine.path(lab.root)
+    away = root.rename(root.with_suffix(".away"))
     lab.start()
     assert lab.ctl("report", "--daily").returncode == 1
-    settings.write_text(valid)
-    lab.ask("reload")
+    lab.kill()
+    away.rename(root)
+    lab.start()
     assert ("not-checked", None) in errors(lab.ask("status")["health"])
     assert (205, "module-missing") not in health_events(lab)
 
@@ -293,11 +293,18 @@ def test_a_folder_without_packages_or_an_unfinished_environment_is_not_said_to_r
 
 
 def test_an_earlier_releases_report_without_a_gpu_may_hide_a_dead_driver(tmp_path):
-    save_reports(tmp_path, [made_up_report("dead", driver=None) | {"gpus": []}, made_up_report("answers")])
+    course, no_gpu = [made_up_environment(BUILDS[1], r"D:\course")], {"gpus": []}
+    reports = [
+        made_up_report("dead", course) | no_gpu,
+        made_up_report("answers", course),
+        made_up_report("office") | no_gpu,
+    ]
+    save_reports(tmp_path, reports)
     fleet = linux_ask("report", "--merge", tmp_path)
     assert [(task["id"], task["hosts"]) for task in fleet["tasks"]] == [("upgrade-nvpe", ["dead"])]
     assert [(one["needs_attention"], one["health"][0]["id"]) for one in fleet["machines"]] == [
         (True, "not-checked"),
+        (False, "not-checked"),
         (False, "not-checked"),
     ]
 

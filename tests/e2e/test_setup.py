@@ -144,7 +144,7 @@ def test_what_cannot_be_installed_is_named_and_is_not_ready(project, index):
     assert "ancient==1.0 (1.1)" in reply["changes"][0] and "nowhere, native" in reply["not_checked"][-1]
 
 
-def test_a_killed_setup_is_ignored_by_reports_and_then_resumed(project, index, wine):
+def test_a_killed_setup_is_reported_as_unfinished_and_then_resumed(project, index, wine):
     index.offer("big", "1.0", requires=["absent; extra == 'all'"])
     project.write({"requirements.txt": "big"})
 
@@ -158,7 +158,8 @@ def test_a_killed_setup_is_ignored_by_reports_and_then_resumed(project, index, w
     wine.put(rf"{project.venv}\Lib\site-packages\big-1.0.dist-info\METADATA", b"Name: big\nVersion: 1.0\n")
     wine.put(rf"{project.venv}\Lib\site-packages\big-1.0.dist-info\RECORD", b"big/__init__.py,,\n")
     notes = wine.put(rf"{project.venv}\notes.txt", b"mine")
-    assert wine.ask("report", project.venv)["environments"] == []
+    (reported,) = wine.ask("report", project.venv)["environments"]
+    assert (reported["findings"], "unfinished" in reported["unchecked"][0]) == ([], True)
     reply = project.setup()
     assert (reply["exit"], project.imports("big"), project.has(r".venv\.nvpe-unfinished")) == (0, True, False), reply
     assert notes.read_bytes() == b"mine"

@@ -5,6 +5,7 @@
 
 #include "core/base/json.h"
 #include "protocol/json.h"
+#include "report/daily.h"
 #include "report/service_status.h"
 #include "service/engine/metrics.h"
 #include "tests/support/engine_fixture.h"
@@ -292,6 +293,13 @@ TEST_F(HealthTest, TheBriefStatusIsOneShortLineOfWholeCharacters) {
   check_daily({wordy});
   const std::string line = brief_status(seen_by());
   EXPECT_TRUE(line.size() <= 300 && is_valid_utf8(line) && !contains(line, "\n")) << line;
+}
+
+TEST_F(HealthTest, AServiceThatStartedWithoutValidSettingsKnowsNoEnvironment) {
+  const HostState host{.problems = {"nvpe.toml line 1: unknown value."}};
+  EXPECT_EQ(gap_in(status_for(kAdmin, Reconciler(reporter, {}, {}, {}), host)), ServiceGap::not_covering);
+  run_for(3s);
+  EXPECT_EQ(gap_in(status_for(kAdmin, *engine, host)), std::nullopt);
 }
 
 TEST_F(HealthTest, EventsOutlastARestartWithTheirNumbersAndAudiences) {

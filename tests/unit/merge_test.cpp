@@ -25,7 +25,6 @@ struct MergeTest : ::testing::Test {
     Json json{{"schema", 1},
               {"host", host},
               {"time", iso_time(now - std::chrono::hours(hours_ago))},
-              {"gpus", Json::array({Json{{"name", "RTX 3060"}, {"capability", "8.6"}}})},
               {"environments", Json::array()}};
     json.update(fields);
     disk.put(join_path(share, file), json_text(json));
